@@ -1,0 +1,29 @@
+/* The few things that C11 leaves to the compiler. */
+#ifndef W2V_COMPILER_H
+#define W2V_COMPILER_H
+
+#if defined(__x86_64__) || defined(_M_X64)
+#define W2V_X86 1
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define W2V_ARM 1
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
+#define W2V_INLINE static inline __attribute__((always_inline))
+#define W2V_PREFETCH(address) __builtin_prefetch(address)
+#define W2V_UNROLL _Pragma("GCC unroll 16")
+#else
+#include <intrin.h>
+#define W2V_INLINE static __forceinline
+#ifdef W2V_X86
+#define W2V_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else
+#define W2V_PREFETCH(address) __prefetch(address)
+#endif
+#define W2V_UNROLL
+#endif
+
+#define W2V_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define W2V_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#endif

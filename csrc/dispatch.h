@@ -1,0 +1,19 @@
+/* The kernels that this processor can run. */
+#ifndef W2V_DISPATCH_H
+#define W2V_DISPATCH_H
+
+#include "worker.h"
+
+typedef struct {
+    const char *name;
+    w2v_kernel *kernel;
+} w2v_instruction_set;
+
+enum { W2V_MOST_INSTRUCTION_SETS = 3 };
+
+/* Fill `sets`, fastest first, and return how many there are. */
+int w2v_instruction_sets(w2v_instruction_set sets[W2V_MOST_INSTRUCTION_SETS]);
+
+w2v_kernel w2v_kernel_avx512, w2v_kernel_avx2, w2v_kernel_portable;
+
+#endif

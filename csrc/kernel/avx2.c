@@ -1,0 +1,41 @@
+#include "../dispatch.h"
+
+#ifdef W2V_X86
+#include "target.h"
+BEGIN_TARGET("avx2,fma")
+#include "oct_x86.h"
+
+typedef __m256 vec;
+enum { LANES = 8 };
+
+W2V_INLINE vec vec_set(float x) { return _mm256_set1_ps(x); }
+W2V_INLINE vec vec_load(const float *from) { return _mm256_loadu_ps(from); }
+W2V_INLINE void vec_store(float *to, vec a) { _mm256_storeu_ps(to, a); }
+W2V_INLINE vec vec_add(vec a, vec b) { return _mm256_add_ps(a, b); }
+W2V_INLINE vec vec_mul(vec a, vec b) { return _mm256_mul_ps(a, b); }
+W2V_INLINE vec vec_fma(vec a, vec b, vec c) { return _mm256_fmadd_ps(a, b, c); }
+W2V_INLINE oct oct_sums(const vec *v) { return sum_each(v[0], v[1], v[2], v[3], v[4], v[5]); }
+
+W2V_INLINE __m256i first_lanes(size_t part)
+{
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32((int)part), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+}
+
+/* Masked stores are slow on AMD, and the usual sizes leave half a register. */
+W2V_INLINE vec vec_load_part(const float *from, size_t part)
+{
+    return part == 4 ? _mm256_zextps128_ps256(_mm_loadu_ps(from)) : _mm256_maskload_ps(from, first_lanes(part));
+}
+
+W2V_INLINE void vec_store_part(float *to, vec a, size_t part)
+{
+    if (part == 4)
+        _mm_storeu_ps(to, _mm256_castps256_ps128(a));
+    else
+        _mm256_maskstore_ps(to, first_lanes(part), a);
+}
+
+#define KERNEL w2v_kernel_avx2
+#include "body.h"
+END_TARGET
+#endif

@@ -1,0 +1,18 @@
+/* Compile the functions between these two for an instruction set, with no flag on the command line. */
+#define W2V_PRAGMA(text) _Pragma(#text)
+
+#if defined(W2V_EMULATED) || !(defined(__GNUC__) || defined(__clang__))
+#define BEGIN_TARGET(features)
+#define END_TARGET
+#elif defined(__clang__)
+#define BEGIN_TARGET(features) W2V_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define END_TARGET W2V_PRAGMA(clang attribute pop)
+#else
+#define BEGIN_TARGET(features) W2V_PRAGMA(GCC push_options) W2V_PRAGMA(GCC target(features))
+#define END_TARGET W2V_PRAGMA(GCC pop_options)
+#endif
+
+/* Tests define W2V_EMULATED and supply the intrinsics, to run a kernel that their processor lacks. */
+#ifndef W2V_EMULATED
+#include <immintrin.h>
+#endif

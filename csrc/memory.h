@@ -1,0 +1,44 @@
+/* Scratch rows that start on cache lines, and arrays that grow. */
+#ifndef W2V_MEMORY_H
+#define W2V_MEMORY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+enum { W2V_LINE_BYTES = 64, W2V_LINE_FLOATS = 16 };
+
+typedef struct {
+    float *data; /* zeroed at first */
+    size_t stride;
+    void *allocation;
+} w2v_scratch;
+
+static inline bool w2v_scratch_init(w2v_scratch *scratch, size_t rows, size_t size)
+{
+    scratch->stride = (size + W2V_LINE_FLOATS - 1) / W2V_LINE_FLOATS * W2V_LINE_FLOATS;
+    scratch->allocation = calloc(rows * scratch->stride + W2V_LINE_FLOATS, sizeof(float));
+    if (!scratch->allocation)
+        return false;
+    scratch->data = (float *)scratch->allocation + (0 - (uintptr_t)scratch->allocation) % W2V_LINE_BYTES / sizeof(float);
+    return true;
+}
+
+static inline float *w2v_scratch_row(const w2v_scratch *scratch, size_t row)
+{
+    return scratch->data + row * scratch->stride;
+}
+
+/* `array` with room for `needed` items, or NULL if memory ran out; `array` is then still valid. */
+static inline void *w2v_reserve(void *array, size_t *capacity, size_t needed, size_t item_size)
+{
+    if (array && needed <= *capacity)
+        return array;
+    size_t grown = needed + needed / 2 + 16;
+    void *moved = realloc(array, grown * item_size);
+    if (moved)
+        *capacity = grown;
+    return moved;
+}
+
+#endif

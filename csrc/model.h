@@ -1,0 +1,30 @@
+/* What every worker of one training run shares. The caller owns all the arrays. */
+#ifndef W2V_MODEL_H
+#define W2V_MODEL_H
+
+#include <stddef.h>
+
+#include "unigram.h"
+
+typedef struct {
+    uint32_t words, size;
+    float *input;       /* words x size */
+    const float *locks; /* a factor on each input row's updates, or NULL */
+
+    bool skip_gram, cbow_mean, shrink_windows;
+    uint32_t left, right;  /* how far the input rows reach from the word they predict */
+    const uint32_t *keep;  /* each word's chance to survive subsampling, out of UINT32_MAX */
+
+    float *output; /* words x size, for negative sampling or full softmax; or NULL */
+    bool full_softmax;
+    uint32_t negative;
+    const w2v_unigram_bucket *unigram;
+
+    float *nodes; /* words x size, for hierarchical softmax; or NULL */
+    const int64_t *path_starts;
+    const uint8_t *codes;
+    const uint32_t *points;
+    uint32_t longest_path;
+} w2v_model;
+
+#endif

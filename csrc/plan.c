@@ -1,0 +1,166 @@
+#include "plan.h"
+
+/* Spare labels, because the kernel reads them eight at a time. */
+enum { OUTPUT_SLACK = 8, USUAL_OUTPUTS = 8192 };
+
+size_t w2v_most_outputs(const w2v_model *model)
+{
+    if (model->full_softmax)
+        return model->words;
+    return (model->output ? (size_t)model->negative + 1 : 0) + (model->nodes ? model->longest_path : 0);
+}
+
+bool w2v_plan_init(w2v_plan *plan, const w2v_model *model)
+{
+    size_t most = w2v_most_outputs(model);
+    *plan = (w2v_plan){.output_capacity = most + W2V_MIN(most * W2V_PLAN_WINDOWS, USUAL_OUTPUTS)};
+    plan->outputs = calloc(plan->output_capacity + OUTPUT_SLACK, sizeof *plan->outputs);
+    plan->labels = calloc(plan->output_capacity + OUTPUT_SLACK, sizeof *plan->labels);
+    return plan->outputs && plan->labels;
+}
+
+void w2v_plan_free(w2v_plan *plan)
+{
+    free(plan->kept);
+    free(plan->inputs);
+    free(plan->outputs);
+    free(plan->labels);
+}
+
+/* Append the survivors among tokens [from, to), and return how many words are kept by then. */
+static uint32_t subsample(w2v_plan *plan, const w2v_model *model, uint32_t from, uint32_t to, uint32_t *sentences)
+{
+    const w2v_block block = plan->block;
+    const uint32_t words = model->words, *keep = model->keep;
+    w2v_kept *kept = plan->kept;
+    uint32_t count = plan->kept_count, sentence = *sentences;
+    for (uint32_t offset = from; offset < to; offset++) {
+        uint32_t word = w2v_id_of(block.tokens[offset]);
+        uint32_t draw = (uint32_t)w2v_random(block.seed, block.position + offset);
+        kept[count] = (w2v_kept){word, offset, sentence};
+        count += (word < words) & (draw <= keep[W2V_MIN(word, words - 1)]);
+        sentence += block.tokens[offset] & W2V_ENDS_SENTENCE;
+    }
+    *sentences = sentence;
+    return plan->kept_count = count;
+}
+
+bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights, const w2v_block *block)
+{
+    void *grown;
+    plan->next = plan->last = plan->kept_count = plan->sentence_end = 0;
+    if (!(grown = w2v_reserve(plan->kept, &plan->kept_capacity, block->count, sizeof *plan->kept)))
+        return false;
+    plan->kept = grown;
+    if (!(grown = w2v_reserve(plan->inputs, &plan->inputs_capacity, block->count, sizeof *plan->inputs)))
+        return false;
+    plan->inputs = grown;
+
+    plan->block = *block;
+    uint32_t sentences = 0;
+    plan->next = subsample(plan, model, 0, block->first, &sentences);
+    plan->last = subsample(plan, model, block->first, block->end, &sentences);
+    subsample(plan, model, block->end, block->count, &sentences);
+    const w2v_replica input = weights->input;
+    for (uint32_t i = 0; i < plan->kept_count; i++)
+        plan->inputs[i] = w2v_replica_row(&input, plan->kept[i].word);
+    return true;
+}
+
+static void find_sentence(w2v_plan *plan, uint32_t center)
+{
+    uint32_t sentence = plan->kept[center].sentence, first = center, end = center + 1;
+    while (first > 0 && plan->kept[first - 1].sentence == sentence)
+        first--;
+    while (end < plan->kept_count && plan->kept[end].sentence == sentence)
+        end++;
+    plan->sentence_first = first;
+    plan->sentence_end = end;
+}
+
+/* Both sides shrink by one draw, so a symmetric window stays symmetric. */
+static uint32_t reach(const w2v_model *model, uint32_t side, uint64_t bits)
+{
+    return side - (model->shrink_windows ? w2v_below(bits, side) : 0);
+}
+
+/* The objectives. Each lists the rows that `word` is scored against, and returns their number. */
+
+W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, uint32_t word, float **rows, float *labels)
+{
+    int64_t start = model->path_starts[word];
+    uint32_t length = (uint32_t)(model->path_starts[word + 1] - start);
+    const uint32_t *points = model->points + start;
+    const uint8_t *codes = model->codes + start;
+    for (uint32_t i = 0; i < length; i++) {
+        rows[i] = w2v_replica_use(nodes, points[i]);
+        labels[i] = (float)(1 - codes[i]);
+    }
+    return length;
+}
+
+W2V_INLINE uint32_t sampled_outputs(const w2v_model *model, w2v_replica *output, uint32_t word, uint64_t seed, float **rows,
+                                    float *labels)
+{
+    rows[0] = w2v_replica_use(output, word);
+    labels[0] = 1;
+    uint32_t count = 1;
+    for (uint32_t i = 0; i < model->negative; i++) {
+        uint32_t noise = w2v_unigram_draw(model->unigram, model->words, w2v_random(seed, i));
+        if (noise == word) /* skipped, as in word2vec.c */
+            continue;
+        rows[count] = w2v_replica_use(output, noise);
+        labels[count++] = 0;
+    }
+    return count;
+}
+
+static uint32_t softmax_outputs(const w2v_model *model, w2v_replica *output, uint32_t word, float **rows, float *labels)
+{
+    for (uint32_t i = 0; i < model->words; i++) {
+        rows[i] = w2v_replica_use(output, i);
+        labels[i] = i == word;
+    }
+    return model->words;
+}
+
+void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights *shared_weights, uint64_t most_work)
+{
+    /* Local copies, which the compiler knows the stores below cannot change. */
+    const w2v_model model = *shared_model;
+    const w2v_block block = plan->block;
+    w2v_weights weights = *shared_weights;
+
+    const size_t last_start = plan->output_capacity - w2v_most_outputs(&model);
+    uint32_t count = 0, outputs = 0, center = plan->next;
+    uint64_t work = 0;
+    for (; center < plan->last && count < W2V_PLAN_WINDOWS && outputs <= last_start && work < most_work; center++) {
+        if (center >= plan->sentence_end)
+            find_sentence(plan, center);
+        uint32_t word = plan->kept[center].word;
+        uint64_t position = block.position + plan->kept[center].offset;
+        uint64_t bits = w2v_random(~block.seed, position);
+        uint32_t left = reach(&model, model.left, bits), right = reach(&model, model.right, bits);
+        left = W2V_MIN(left, center - plan->sentence_first);
+        right = W2V_MIN(right, plan->sentence_end - 1 - center);
+        w2v_replica_use(&weights.input, word);
+        if (left + right == 0)
+            continue;
+
+        uint32_t first = outputs;
+        if (model.nodes)
+            outputs += huffman_outputs(&model, &weights.nodes, word, plan->outputs + outputs, plan->labels + outputs);
+        if (model.full_softmax)
+            outputs += softmax_outputs(&model, &weights.output, word, plan->outputs + outputs, plan->labels + outputs);
+        else if (model.output)
+            outputs += sampled_outputs(&model, &weights.output, word, bits, plan->outputs + outputs, plan->labels + outputs);
+        float alpha = (float)(block.alpha - block.decay * (double)(int64_t)W2V_MIN(position, block.last_position));
+        plan->windows[count++] = (w2v_window){center - left, center, center + right + 1, first, outputs - first, alpha};
+        work += model.skip_gram ? (uint64_t)(left + right) * (outputs - first) : left + right + outputs - first;
+    }
+    plan->next = center;
+    plan->window_count = count;
+    plan->work = work;
+    for (uint32_t i = 0; i < W2V_PLAN_LOOKAHEAD; i++)
+        plan->windows[count + i] = (w2v_window){.center = center - 1};
+}

@@ -1,0 +1,65 @@
+/* Everything random is drawn before any arithmetic: which words survive subsampling, how far each
+ * window reaches, and the negatives. The kernel then knows which rows to prefetch. */
+#ifndef W2V_PLAN_H
+#define W2V_PLAN_H
+
+#include "model.h"
+#include "replica.h"
+#include "tokens.h"
+
+enum { W2V_PLAN_WINDOWS = 256, W2V_PLAN_LOOKAHEAD = 8 };
+
+/* A stretch of the corpus. Tokens outside [first, end) serve only as context. */
+typedef struct {
+    const w2v_token *tokens;
+    uint32_t count, first, end;
+    uint64_t seed;
+    uint64_t position;      /* of tokens[0] in the epoch */
+    double alpha, decay;    /* at position p the learning rate is alpha - decay * min(p, last_position) */
+    uint64_t last_position;
+} w2v_block;
+
+typedef struct {
+    uint32_t word, offset, sentence;
+} w2v_kept;
+
+/* The kept words [first, end), less the one at `center`, predict that one. */
+typedef struct {
+    uint32_t first, center, end;
+    uint32_t first_output, outputs;
+    float alpha;
+} w2v_window;
+
+typedef struct {
+    w2v_block block;
+    w2v_kept *kept;
+    float **inputs; /* the row of each kept word */
+    size_t kept_capacity, inputs_capacity;
+    uint32_t kept_count, next, last; /* the centers still to plan are [next, last) */
+    uint32_t sentence_first, sentence_end;
+
+    w2v_window windows[W2V_PLAN_WINDOWS + W2V_PLAN_LOOKAHEAD]; /* the spare ones are for prefetching only */
+    uint32_t window_count;
+    float **outputs; /* the rows that each window is scored against */
+    float *labels;   /* and the sigmoid that each should give */
+    size_t output_capacity;
+    uint64_t work; /* input-output pairs in these windows */
+} w2v_plan;
+
+typedef struct {
+    w2v_replica input, output, nodes;
+} w2v_weights;
+
+/* The most outputs that one window can have. */
+size_t w2v_most_outputs(const w2v_model *model);
+
+bool w2v_plan_init(w2v_plan *plan, const w2v_model *model);
+void w2v_plan_free(w2v_plan *plan);
+
+/* Subsample a block. Its tokens are not needed afterwards. */
+bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights, const w2v_block *block);
+
+/* Plan the block's next windows, stopping early once they hold `most_work`. */
+void w2v_plan_windows(w2v_plan *plan, const w2v_model *model, w2v_weights *weights, uint64_t most_work);
+
+#endif

@@ -1,0 +1,43 @@
+/* A worker's view of one weight matrix: private copies of the hottest rows, which would otherwise
+ * bounce between cores, and the shared matrix for the rest. */
+#ifndef W2V_REPLICA_H
+#define W2V_REPLICA_H
+
+#include "compiler.h"
+#include "memory.h"
+
+typedef struct {
+    float *shared;
+    size_t size;
+    uint32_t first, count;    /* the private rows */
+    w2v_scratch rows, bases;  /* each as it is, and as it was when last merged */
+    uint32_t *uses;           /* since that merge; one spare counter follows for all the shared rows */
+} w2v_replica;
+
+typedef struct {
+    uint32_t workers;
+    float stiffness; /* the share of the way to its optimum that one use moves a row, over alpha */
+} w2v_merge_rule;
+
+bool w2v_replica_init(w2v_replica *replica, float *shared, size_t size, uint32_t first, uint32_t count);
+void w2v_replica_free(w2v_replica *replica);
+
+/* Add the changes of each row that has had `least_uses` to the shared row, and take the result. */
+void w2v_replica_merge(w2v_replica *replica, w2v_merge_rule rule, float alpha, uint32_t least_uses);
+
+W2V_INLINE float *w2v_replica_row(const w2v_replica *replica, uint32_t row)
+{
+    /* Table look-ups in place of a branch, which would be unpredictable. */
+    uint32_t slot = row - replica->first;
+    float *const starts[2] = {replica->shared, replica->rows.data};
+    const size_t offsets[2] = {row * replica->size, slot * replica->rows.stride};
+    return starts[slot < replica->count] + offsets[slot < replica->count];
+}
+
+W2V_INLINE float *w2v_replica_use(w2v_replica *replica, uint32_t row)
+{
+    replica->uses[W2V_MIN(row - replica->first, replica->count)]++;
+    return w2v_replica_row(replica, row);
+}
+
+#endif

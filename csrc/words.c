@@ -1,0 +1,94 @@
+#include "words.h"
+
+#include "memory.h"
+
+void w2v_words_free(w2v_words *words)
+{
+    free(words->counts);
+    free(words->ends);
+    free(words->text);
+    free(words->slots);
+    *words = (w2v_words){0};
+}
+
+static void place(w2v_words *words, size_t id)
+{
+    size_t length;
+    const char *word = w2v_words_get(words, id, &length);
+    uint64_t head = w2v_word_head(word, length);
+    *w2v_words_slot(words, word, length, head) = (w2v_word_slot){head, (uint32_t)length + 1, (uint32_t)id};
+}
+
+/* Words go back in order of first sight, which leaves the common ones in their home slots. */
+static bool grow_slots(w2v_words *words)
+{
+    size_t count = words->slots ? 2 * (words->slot_mask + 1) : 256;
+    w2v_word_slot *slots = calloc(count, sizeof *slots);
+    if (!slots)
+        return false;
+    free(words->slots);
+    words->slots = slots;
+    words->slot_mask = count - 1;
+    for (size_t id = 0; id < words->size; id++)
+        place(words, id);
+    return true;
+}
+
+static bool make_room(w2v_words *words, size_t text_length)
+{
+    void *grown;
+    if (!(grown = w2v_reserve(words->text, &words->text_capacity, text_length, 1)))
+        return false;
+    words->text = grown;
+    if (!(grown = w2v_reserve(words->ends, &words->ends_capacity, words->size + 1, sizeof *words->ends)))
+        return false;
+    words->ends = grown;
+    if (!(grown = w2v_reserve(words->counts, &words->counts_capacity, words->size + 1, sizeof *words->counts)))
+        return false;
+    words->counts = grown;
+    return 8 * words->size < 5 * words->slot_mask || grow_slots(words);
+}
+
+uint32_t w2v_words_insert(w2v_words *words, const char *word, size_t length, int64_t count)
+{
+    size_t id = words->size, start = id ? words->ends[id - 1] : 0;
+    if (id >= W2V_UNKNOWN || length >= UINT32_MAX || !make_room(words, start + length))
+        return W2V_NO_ROOM;
+    memcpy(words->text + start, word, length);
+    words->ends[id] = start + length;
+    words->counts[id] = count;
+    place(words, words->size++);
+    return (uint32_t)id;
+}
+
+bool w2v_words_absorb(w2v_words *words, const w2v_words *part, const uint8_t *chosen, uint32_t *ids)
+{
+    enum { AHEAD = 12 };
+    for (size_t id = 0; id < part->size; id++) {
+        size_t length;
+        const char *word;
+        if (words->slots && id + AHEAD < part->size) {
+            word = w2v_words_get(part, id + AHEAD, &length);
+            W2V_PREFETCH(&words->slots[w2v_word_hash(word, length, w2v_word_head(word, length)) & words->slot_mask]);
+        }
+        word = w2v_words_get(part, id, &length);
+        ids[id] = !chosen || chosen[id] ? w2v_words_add(words, word, length, part->counts[id]) : W2V_UNKNOWN;
+        if (ids[id] == W2V_NO_ROOM)
+            return false;
+    }
+    return true;
+}
+
+ptrdiff_t w2v_words_count_until(w2v_words *words, const w2v_words *part, const w2v_token *tokens, size_t count, size_t limit)
+{
+    size_t done = 0;
+    for (; done < count && words->size <= limit; done++) {
+        size_t length;
+        if (w2v_id_of(tokens[done]) >= part->size)
+            continue;
+        const char *word = w2v_words_get(part, w2v_id_of(tokens[done]), &length);
+        if (w2v_words_add(words, word, length, 1) == W2V_NO_ROOM)
+            return -1;
+    }
+    return (ptrdiff_t)done;
+}

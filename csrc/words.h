@@ -1,0 +1,103 @@
+/* A hash table that counts byte strings and numbers them in order of first sight. */
+#ifndef W2V_WORDS_H
+#define W2V_WORDS_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "compiler.h"
+#include "tokens.h"
+
+typedef struct {
+    uint64_t head;   /* the first 8 bytes, which settle most comparisons */
+    uint32_t length; /* plus one; 0 in an empty slot */
+    uint32_t id;
+} w2v_word_slot;
+
+/* All zeros is an empty table. */
+typedef struct {
+    size_t size;
+    int64_t *counts;
+    size_t *ends; /* word i is text[ends[i - 1] .. ends[i]) */
+    char *text;
+    w2v_word_slot *slots;
+    size_t slot_mask, counts_capacity, ends_capacity, text_capacity;
+} w2v_words;
+
+#define W2V_NO_ROOM UINT32_MAX
+
+void w2v_words_free(w2v_words *words);
+
+/* Add the chosen words of `part` (NULL: all) with their counts. `ids` receives their ids in `words`. */
+bool w2v_words_absorb(w2v_words *words, const w2v_words *part, const uint8_t *chosen, uint32_t *ids);
+
+/* Count tokens whose ids are those of `part`, until there are more than `limit` words.
+ * Returns how many were counted, or -1 if memory ran out. */
+ptrdiff_t w2v_words_count_until(w2v_words *words, const w2v_words *part, const w2v_token *tokens, size_t count, size_t limit);
+
+uint32_t w2v_words_insert(w2v_words *words, const char *word, size_t length, int64_t count);
+
+static inline const char *w2v_words_get(const w2v_words *words, size_t id, size_t *length)
+{
+    size_t start = id ? words->ends[id - 1] : 0;
+    *length = words->ends[id] - start;
+    return words->text + start;
+}
+
+/* Up to 8 bytes as a little-endian number, without reading past them. */
+W2V_INLINE uint64_t w2v_word_head(const char *word, size_t length)
+{
+    const unsigned char *bytes = (const unsigned char *)word;
+    if (length >= 4) {
+        size_t last = W2V_MIN(length, 8) - 4;
+        uint32_t low, high;
+        memcpy(&low, word, 4);
+        memcpy(&high, word + last, 4);
+        return low | (uint64_t)high << 8 * last;
+    }
+    if (length == 0)
+        return 0;
+    return bytes[0] | (uint64_t)bytes[length / 2] << 8 * (length / 2) | (uint64_t)bytes[length - 1] << 8 * (length - 1);
+}
+
+W2V_INLINE size_t w2v_word_hash(const char *word, size_t length, uint64_t head)
+{
+    const uint64_t odd = 0x9E3779B97F4A7C15u;
+    uint64_t hash = head * odd + length;
+    for (size_t at = 8; at < length; at += 8) {
+        uint64_t next;
+        memcpy(&next, word + W2V_MIN(at, length - 8), 8);
+        hash = (hash ^ hash >> 32 ^ next) * odd;
+    }
+    return (size_t)((hash ^ hash >> 32) * odd >> 32);
+}
+
+/* The slot that holds the word, or the empty one where it belongs. The table has slots. */
+W2V_INLINE w2v_word_slot *w2v_words_slot(const w2v_words *words, const char *word, size_t length, uint64_t head)
+{
+    for (size_t at = w2v_word_hash(word, length, head);; at++) {
+        w2v_word_slot *slot = &words->slots[at & words->slot_mask];
+        if (slot->head == head && slot->length == length + 1 &&
+            (length <= 8 || memcmp(words->text + words->ends[slot->id] - length, word, length) == 0))
+            return slot;
+        if (slot->length == 0)
+            return slot;
+    }
+}
+
+/* Count a word whose head is known. Returns its id, or W2V_NO_ROOM. */
+W2V_INLINE uint32_t w2v_words_add_headed(w2v_words *words, const char *word, size_t length, uint64_t head, int64_t count)
+{
+    const w2v_word_slot *slot = words->slots ? w2v_words_slot(words, word, length, head) : NULL;
+    if (!slot || slot->length == 0)
+        return w2v_words_insert(words, word, length, count);
+    words->counts[slot->id] += count;
+    return slot->id;
+}
+
+W2V_INLINE uint32_t w2v_words_add(w2v_words *words, const char *word, size_t length, int64_t count)
+{
+    return w2v_words_add_headed(words, word, length, w2v_word_head(word, length), count);
+}
+
+#endif

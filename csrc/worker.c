@@ -1,0 +1,82 @@
+#include "worker.h"
+
+/* A private row is merged after this many uses: often for frequent rows, seldom for the others. */
+enum { USES_BETWEEN_MERGES = 32 };
+/* The most that one plan holds, so that even huge windows hand control back in time. */
+#define PLAN_FLOPS 200000000u
+
+static bool init_weights(w2v_weights *weights, const w2v_model *model, uint32_t private_rows)
+{
+    /* Words are sorted by falling count, and inner nodes by rising count. */
+    uint32_t words = W2V_MIN(private_rows, model->words), nodes = W2V_MIN(private_rows, model->words - 1);
+    return w2v_replica_init(&weights->input, model->input, model->size, 0, words) &&
+           w2v_replica_init(&weights->output, model->output, model->size, 0, model->output ? words : 0) &&
+           w2v_replica_init(&weights->nodes, model->nodes, model->size, model->words - 1 - nodes, model->nodes ? nodes : 0);
+}
+
+w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, uint32_t private_rows, w2v_merge_rule rule)
+{
+    w2v_worker *worker = calloc(1, sizeof *worker);
+    if (!worker)
+        return NULL;
+    worker->model = *model;
+    worker->kernel = kernel;
+    worker->merge_rule = rule;
+    w2v_sigmoid_init(&worker->sigmoid);
+    size_t tiles = model->full_softmax ? model->words / W2V_TILE + 1 : W2V_BATCH_TILES;
+    if (init_weights(&worker->weights, model, private_rows) && w2v_plan_init(&worker->plan, model) &&
+        w2v_scratch_init(&worker->hidden, 1, model->size) &&
+        w2v_scratch_init(&worker->gradients, W2V_BATCH_INPUTS, model->size) &&
+        w2v_scratch_init(&worker->steps, 1, tiles * W2V_TILE_STRIDE))
+        return worker;
+    w2v_worker_free(worker);
+    return NULL;
+}
+
+void w2v_worker_free(w2v_worker *worker)
+{
+    if (!worker)
+        return;
+    w2v_replica_free(&worker->weights.input);
+    w2v_replica_free(&worker->weights.output);
+    w2v_replica_free(&worker->weights.nodes);
+    w2v_plan_free(&worker->plan);
+    free(worker->hidden.allocation);
+    free(worker->gradients.allocation);
+    free(worker->steps.allocation);
+    free(worker);
+}
+
+bool w2v_worker_load(w2v_worker *worker, const w2v_block *block)
+{
+    bool ok = w2v_plan_load(&worker->plan, &worker->model, &worker->weights, block);
+    worker->words += worker->plan.last - worker->plan.next;
+    return ok;
+}
+
+static void merge(w2v_worker *worker, uint32_t least_uses)
+{
+    w2v_replica_merge(&worker->weights.input, worker->merge_rule, worker->alpha, least_uses);
+    w2v_replica_merge(&worker->weights.output, worker->merge_rule, worker->alpha, least_uses);
+    w2v_replica_merge(&worker->weights.nodes, worker->merge_rule, worker->alpha, least_uses);
+}
+
+bool w2v_worker_run(w2v_worker *worker, uint64_t flops)
+{
+    w2v_plan *plan = &worker->plan;
+    const uint64_t flops_per_pair = 6 * ((uint64_t)worker->model.size + W2V_LINE_FLOATS);
+    for (uint64_t done = 0; plan->next < plan->last && done <= flops; done += (plan->work + 1) * flops_per_pair) {
+        w2v_plan_windows(plan, &worker->model, &worker->weights, PLAN_FLOPS / flops_per_pair + 1);
+        if (plan->window_count == 0)
+            continue;
+        worker->kernel(worker);
+        worker->alpha = plan->windows[0].alpha;
+        merge(worker, USES_BETWEEN_MERGES);
+    }
+    return plan->next < plan->last;
+}
+
+void w2v_worker_flush(w2v_worker *worker)
+{
+    merge(worker, 0);
+}

@@ -1,0 +1,47 @@
+/* One thread's state in a training run. */
+#ifndef W2V_WORKER_H
+#define W2V_WORKER_H
+
+#include "plan.h"
+#include "sigmoid.h"
+
+enum {
+    W2V_TILE = 6,          /* outputs scored at once */
+    W2V_TILE_LANES = 8,    /* floats that their scores take up */
+    W2V_BATCH_INPUTS = 10, /* the most inputs... */
+    W2V_BATCH_TILES = 4,   /* ...and tiles whose gradients are taken at the same weights */
+    W2V_TILE_STRIDE = W2V_BATCH_INPUTS * W2V_TILE_LANES,
+};
+
+typedef struct w2v_worker w2v_worker;
+typedef void w2v_kernel(w2v_worker *worker); /* trains on the planned windows */
+
+struct w2v_worker {
+    w2v_model model;
+    w2v_kernel *kernel;
+    w2v_sigmoid_table sigmoid;
+    w2v_weights weights;
+    w2v_merge_rule merge_rule;
+    w2v_plan plan;
+    w2v_scratch hidden;    /* CBOW's combined context */
+    w2v_scratch gradients; /* updates on their way to input rows, one for each input of a batch */
+    w2v_scratch steps;     /* alpha * (label - prediction), by tile, input and lane */
+    float alpha;           /* of the latest window */
+
+    uint64_t words, predictions;
+    double loss;
+};
+
+/* `private_rows` of each matrix are copied, to be merged by `rule`. NULL if memory ran out. */
+w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, uint32_t private_rows, w2v_merge_rule rule);
+void w2v_worker_free(w2v_worker *worker);
+
+bool w2v_worker_load(w2v_worker *worker, const w2v_block *block);
+
+/* Train on the loaded block for at least one plan and about `flops`. True if some of the block is left. */
+bool w2v_worker_run(w2v_worker *worker, uint64_t flops);
+
+/* Hand every private change to the shared weights. */
+void w2v_worker_flush(w2v_worker *worker);
+
+#endif

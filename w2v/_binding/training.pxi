@@ -1,0 +1,118 @@
+# The weights as the kernel sees them, and one thread's worker.
+
+cdef extern from "dispatch.h" nogil:
+    ctypedef struct w2v_model:
+        uint32_t words, size, left, right, negative, longest_path
+        float *input
+        float *output
+        float *nodes
+        const float *locks
+        bint skip_gram, cbow_mean, shrink_windows, full_softmax
+        const uint32_t *keep
+        const w2v_unigram_bucket *unigram
+        const int64_t *path_starts
+        const uint8_t *codes
+        const uint32_t *points
+
+    ctypedef struct w2v_block:
+        const uint32_t *tokens
+        uint32_t count, first, end
+        uint64_t seed, position, last_position
+        double alpha, decay
+
+    ctypedef struct w2v_merge_rule:
+        uint32_t workers
+        float stiffness
+
+    ctypedef struct w2v_worker:
+        uint64_t words, predictions
+        double loss
+
+    ctypedef struct w2v_instruction_set:
+        const char *name
+        void (*kernel)(w2v_worker *) noexcept nogil
+
+    enum: W2V_MOST_INSTRUCTION_SETS
+    int w2v_instruction_sets(w2v_instruction_set *)
+    w2v_worker *w2v_worker_new(const w2v_model *, void (*)(w2v_worker *) noexcept nogil, uint32_t, w2v_merge_rule)
+    void w2v_worker_free(w2v_worker *)
+    bint w2v_worker_load(w2v_worker *, const w2v_block *)
+    bint w2v_worker_run(w2v_worker *, uint64_t)
+    void w2v_worker_flush(w2v_worker *)
+
+cdef w2v_instruction_set[W2V_MOST_INSTRUCTION_SETS] instruction_sets
+INSTRUCTION_SETS = tuple([instruction_sets[i].name.decode() for i in range(w2v_instruction_sets(instruction_sets))])
+
+
+cdef class Network:
+    cdef w2v_model model
+    cdef object arrays  # keeps alive what `model` points into
+
+    def __cinit__(
+        self, *, float[:, ::1] input not None, const uint32_t[::1] keep not None, bint skip_gram, bint cbow_mean,
+        bint shrink_windows, uint32_t left, uint32_t right, const float[::1] locks=None, float[:, ::1] output=None,
+        uint32_t negative=0, UnigramTable unigram=None, float[:, ::1] nodes=None, HuffmanPaths paths=None,
+    ):
+        cdef Py_ssize_t words = input.shape[0], size = input.shape[1]
+        require(0 < words < INT32_MAX and 0 < size < INT32_MAX and keep.shape[0] == words, "a row and a chance a word")
+        require(left < INT32_MAX and right < INT32_MAX and negative < INT32_MAX, "a smaller window or negative")
+        self.arrays = input, keep, locks, output, unigram, nodes, paths
+        cdef w2v_model *model = &self.model
+        model.words, model.size, model.input, model.keep = words, size, &input[0, 0], &keep[0]
+        model.skip_gram, model.cbow_mean, model.shrink_windows = skip_gram, cbow_mean, shrink_windows
+        model.left, model.right = left, right
+        if locks is not None:
+            require(locks.shape[0] == words, "a lock factor a word")
+            model.locks = &locks[0]
+        if output is not None:
+            require(output.shape[0] == words and output.shape[1] == size, "output weights shaped like the vectors")
+            model.output, model.negative, model.full_softmax = &output[0, 0], negative, unigram is None
+        if unigram is not None:
+            require(unigram.table.shape[0] == words, "a unigram bucket a word")
+            model.unigram = <w2v_unigram_bucket *>&unigram.table[0, 0]
+        if nodes is not None:
+            require(nodes.shape[0] >= words - 1 and nodes.shape[1] == size, "a row for each inner node")
+            require(paths is not None and paths._starts.shape[0] == words + 1 and not model.full_softmax, "a path a word")
+            model.nodes, model.longest_path = &nodes[0, 0], paths.longest
+            model.path_starts, model.codes, model.points = &paths._starts[0], &paths._codes[0], &paths._points[0]
+
+
+cdef class Worker:
+    cdef w2v_worker *worker
+    cdef Network network
+
+    def __cinit__(self, Network network not None, str simd, uint32_t private_rows=0, uint32_t workers=1, float stiffness=0):
+        self.network = network
+        cdef int chosen = INSTRUCTION_SETS.index(simd)
+        cdef w2v_merge_rule rule = w2v_merge_rule(workers, stiffness)
+        with nogil:
+            self.worker = w2v_worker_new(&network.model, instruction_sets[chosen].kernel, private_rows, rule)
+        allocated(self.worker != NULL)
+
+    def __dealloc__(self):
+        w2v_worker_free(self.worker)
+
+    def load(self, const uint32_t[::1] tokens, uint32_t first, uint32_t end, uint64_t position,
+             uint64_t seed, double alpha, double decay, uint64_t last_position):
+        require(first <= end <= tokens.shape[0] < INT32_MAX, "a range inside the block")
+        cdef w2v_block block = w2v_block(
+            tokens=&tokens[0], count=tokens.shape[0], first=first, end=end, seed=seed, position=position,
+            last_position=last_position, alpha=alpha, decay=decay,
+        )
+        cdef bint loaded
+        with nogil:
+            loaded = w2v_worker_load(self.worker, &block)
+        allocated(loaded)
+
+    def run(self, uint64_t flops):
+        cdef bint unfinished
+        with nogil:
+            unfinished = w2v_worker_run(self.worker, flops)
+        return unfinished
+
+    def flush(self):
+        w2v_worker_flush(self.worker)
+
+    @property
+    def tally(self):
+        return self.worker.words, self.worker.predictions, self.worker.loss

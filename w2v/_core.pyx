@@ -1,0 +1,28 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
+"""The C core, with shapes checked, the GIL released and status codes turned into exceptions."""
+
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_Decode, PyUnicode_DecodeUTF8
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+import operator
+
+import numpy as np
+
+
+cdef int require(bint condition, str expectation) except -1:
+    if not condition:
+        raise ValueError(f"expected {expectation}")
+
+
+cdef int allocated(bint succeeded) except -1:
+    if not succeeded:
+        raise MemoryError()
+
+
+include "_binding/words.pxi"
+include "_binding/tables.pxi"
+include "_binding/training.pxi"
+include "_binding/vector_file.pxi"
+include "_binding/ranking.pxi"
