@@ -1,0 +1,1 @@
+"""Any input, as one stream of counted tokens."""

@@ -1,0 +1,67 @@
+"""A corpus as training reads it: for each epoch, tokens numbered by the vocabulary's rows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from w2v import _core
+from w2v.arrays import Tokens
+from w2v.corpus.source import Source
+from w2v.corpus.spool import Spool
+
+
+class Epochs(ABC):
+    tokens: int
+    """How many the next pass has or is expected to have. It is known once that pass has begun."""
+
+    @abstractmethod
+    def read(self) -> Iterator[Tokens]:
+        """One pass."""
+
+
+def _in_rows(source: Source, rows: Mapping[Any, int]) -> Iterator[tuple[Tokens, int]]:
+    for piece in source.pieces():
+        _core.translate(piece.tokens, piece.words.look_up(rows))
+        yield piece.tokens, piece.sentences
+
+
+class Stored(Epochs):
+    """Encoded once. `rows` gives the row of each id, where the tokens were stored before there were rows."""
+
+    def __init__(self, encoded: Spool, tokens: int, rows: Tokens | None = None) -> None:
+        self._encoded, self.tokens, self._rows = encoded, tokens, rows
+
+    @classmethod
+    def encode(cls, source: Source, rows: Mapping[Any, int]) -> "Stored":
+        stored = cls(Spool(), 0)
+        for tokens, _ in _in_rows(source, rows):
+            stored._encoded.append(tokens)
+            stored.tokens += len(tokens)
+        return stored
+
+    def read(self) -> Iterator[Tokens]:
+        for tokens in self._encoded:
+            if self._rows is not None:
+                _core.translate(tokens, self._rows)
+            yield tokens
+
+
+class Streamed(Epochs):
+    """Read again for each epoch. A pass is expected to be as long as the one before."""
+
+    def __init__(self, source: Source, rows: Mapping[Any, int], tokens: int | None, sentences: int | None) -> None:
+        self._source, self._rows, self.tokens, self._sentences = source, rows, tokens or 0, sentences or 0
+
+    def read(self) -> Iterator[Tokens]:
+        seen = 0
+        for tokens, sentences in _in_rows(self._source, self._rows):
+            if not self.tokens:  # only the sentences were counted, and these show how long they are
+                self.tokens = len(tokens) * max(self._sentences, sentences) // max(sentences, 1)
+            seen += len(tokens)
+            yield tokens
+        if not seen and (self.tokens or self._sentences):
+            raise RuntimeError(
+                "the corpus came up empty where an earlier pass, or the totals given, had sentences: "
+                "its __iter__ must start again each time it is called"
+            )
+        self.tokens = seen

@@ -1,0 +1,51 @@
+"""Choosing the source for whatever the user passed."""
+
+import inspect
+import io
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from w2v.corpus.columns import ArrowLists, IntegerRows
+from w2v.corpus.sentences import Sentences
+from w2v.corpus.source import Encodable, Reading, Source
+from w2v.corpus.text_files import TextFiles, list_files
+from w2v.formats.files import is_path
+
+
+def _is_a(value: Any, module: str, *names: str) -> bool:
+    """`isinstance` for a library that need not be installed, and is slow to import."""
+    return module in sys.modules and isinstance(value, tuple(getattr(sys.modules[module], name) for name in names))
+
+
+def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
+    if (sentences is None) == (corpus_file is None):
+        raise TypeError("give either sentences (corpus_iterable) or corpus_file, and not both")
+    if corpus_file is not None:
+        return TextFiles(list_files(corpus_file), reading)
+    if isinstance(sentences, Encodable) and (source := sentences._source(reading)):
+        return source
+    iterable = isinstance(sentences, Iterable) or hasattr(sentences, "__getitem__")
+    if is_path(sentences) or isinstance(sentences, bytes) or not iterable:
+        raise TypeError(
+            f"sentences must be an iterable, and a sentence a list of tokens, not a {type(sentences).__name__}: "
+            f"{sentences!r:.60}. For a file, pass corpus_file="
+        )
+    if _is_a(sentences, "pandas", "Series"):
+        in_arrow = _is_a(sentences.dtype, "pandas", "ArrowDtype")
+        sentences = sentences.array.__arrow_array__() if in_arrow else sentences.to_numpy(object)
+    elif _is_a(sentences, "pandas", "DataFrame") or _is_a(sentences, "pyarrow", "Table", "RecordBatch"):
+        raise TypeError("sentences is a table: pass the column that holds them")
+    if _is_a(sentences, "pyarrow", "Array", "ChunkedArray"):
+        if "list" in str(sentences.type).partition("<")[0]:
+            return ArrowLists(sentences, reading.workers)
+        return Sentences(sentences.to_pylist(), reading)
+    if isinstance(sentences, np.ndarray) and sentences.ndim == 2 and sentences.dtype.kind in "iu":
+        return IntegerRows(sentences, reading.workers)
+    if isinstance(sentences, Iterator):
+        # A class of the user's that is its own iterator may start again in __iter__.
+        restarts = inspect.isfunction(type(sentences).__iter__) and not isinstance(sentences, io.IOBase)
+        return Sentences(sentences, reading, changes=restarts, one_shot=True)
+    return Sentences(sentences, reading, changes=not (type(sentences) in (list, tuple) or isinstance(sentences, np.ndarray)))

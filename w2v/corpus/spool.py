@@ -1,0 +1,63 @@
+"""Arrays set aside for another pass: in memory while small, then in an unlinked file under TMPDIR."""
+
+import tempfile
+import weakref
+from collections.abc import Iterator
+
+import numpy as np
+
+from w2v import _core
+from w2v.arrays import Array
+from w2v.corpus.source import Piece, Source
+
+_MOST_IN_MEMORY = 1 << 23
+
+
+class Spool:
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._entries: list[tuple[int, np.dtype, int]] = []
+        self._size = 0
+
+    def append(self, array: Array) -> None:
+        try:
+            self._file.seek(self._size)
+            self._file.write(array.data)
+            self._file.flush()
+        except OSError as error:
+            cause = f"cannot keep the encoded corpus in {tempfile.gettempdir()}: {error.strerror}. Set TMPDIR to another folder"
+            raise OSError(error.errno, cause) from None
+        self._entries.append((self._size, array.dtype, len(array)))
+        self._size += array.nbytes
+
+    def __iter__(self) -> Iterator[Array]:
+        for start, dtype, length in self._entries:
+            array = np.empty(length, dtype)
+            self._file.seek(start)
+            self._file.readinto(array.data)
+            yield array
+
+
+class Recorded(Source):
+    """A one-shot source, whose pass is played back once it is spent."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self.changes = source, source.changes
+        self._recording: tuple[Spool, list[int]] | None = None
+
+    def pieces(self) -> Iterator[Piece]:
+        spool, sentences = Spool(), []
+        if self._recording is None or self.changes:
+            for piece in self._source.pieces():
+                for array in (*piece.words.pack(), piece.tokens):
+                    spool.append(array)
+                sentences.append(piece.sentences)
+                yield piece
+        if sentences or self._recording is None:
+            self._recording = spool, sentences
+            return
+        spool, sentences = self._recording
+        arrays = iter(spool)
+        for count in sentences:
+            yield Piece(_core.WordTable.unpack(next(arrays), next(arrays), next(arrays)), next(arrays), count)

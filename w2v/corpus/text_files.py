@@ -1,0 +1,100 @@
+"""Text files as a corpus: a sentence a line, tokens between white space."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from w2v import _core
+from w2v.corpus.source import Piece, Reading, Source
+from w2v.corpus.tokenizers import tokenized_pieces
+from w2v.formats.files import File, is_local, is_path, is_replaceable, name_of
+from w2v.formats.text import read_chunks, split_lines
+from w2v.parallel import ordered_map
+
+LONGEST_TOKEN = 1 << 20
+_MOST_READERS = 16  # beyond this, merging their counts is what takes the time
+
+
+def list_files(files: Any) -> list[File]:
+    """A file, a folder or a list of either, as files. A folder gives those in it and below it by name, less hidden ones."""
+    if isinstance(files, list | tuple):
+        return [file for entry in files for file in list_files(entry)]
+    if not is_path(files) and not hasattr(files, "read"):
+        raise TypeError(f"corpus_file must be a path, a list of paths or an open file, not {type(files).__name__}")
+    if is_local(files):
+        path = Path(files).expanduser()
+        path.stat()  # a missing file is an error now, not after the others are read
+        if path.is_dir():
+            return list_files([os.fspath(entry) for entry in sorted(path.iterdir()) if not entry.name.startswith(".")])
+    return [files]
+
+
+def _whole_lines(chunks: Iterable[str], name: str, split_long_lines: bool) -> Iterator[str]:
+    """The same text, cut after a line or, within a long line, before a token."""
+    carried = ""
+    for chunk in chunks:
+        text = carried + chunk
+        cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1  # a last CR may be half of a CRLF
+        carried = text[cut:]
+        if not cut and split_long_lines:
+            last = text.rsplit(None, 1)[-1] if text.strip() else ""
+            if len(last) > LONGEST_TOKEN:
+                raise ValueError(f"{name} has over {LONGEST_TOKEN:,} characters without white space: pass tokenizer=")
+            cut = len(text.rstrip()) - len(last)
+            carried = last + (text[-1] if text[-1:].isspace() else "")
+        if cut:
+            yield text[:cut]
+    if carried:
+        yield carried + "\n"
+
+
+def _first_lines(texts: Iterable[str], limit: int) -> Iterator[str]:
+    for text in texts:
+        lines = split_lines(text)
+        ended = len(lines) - (text[-1] not in "\r\n")
+        if ended >= limit:
+            yield "\n".join(lines[:limit]) + "\n"
+            return
+        yield text
+        limit -= ended
+
+
+def _encode(text: str) -> Piece:
+    words = _core.WordTable()
+    tokens = words.encode_text(text)
+    return Piece(words, tokens, _core.count_sentences(tokens))
+
+
+@dataclass
+class TextFiles(Source):
+    files: list[File]
+    reading: Reading
+    limit: int | None = None  # lines of each file
+    longest: int | None = None  # tokens of a sentence
+    lines_end_sentences: bool = True
+
+    def __post_init__(self) -> None:
+        self.one_shot = any(not is_path(file) or (is_local(file) and not is_replaceable(file)) for file in self.files)
+
+    def _texts(self) -> Iterator[str]:
+        for file in self.files:
+            chunks = read_chunks(file, self.reading.encoding)
+            if not self.lines_end_sentences:
+                chunks = (chunk.replace("\n", " ").replace("\r", " ") for chunk in chunks)
+            texts = _whole_lines(chunks, name_of(file), self.reading.tokenizer is None or not self.lines_end_sentences)
+            yield from texts if self.limit is None else _first_lines(texts, self.limit)
+
+    def pieces(self) -> Iterator[Piece]:
+        if self.reading.tokenizer is None:
+            pieces: Iterator[Piece] = ordered_map(_encode, self._texts(), min(self.reading.workers, _MOST_READERS), queued=2)
+        else:
+            lines = (line for text in self._texts() for line in split_lines(text) if line.strip())
+            pieces = tokenized_pieces(lines, self.reading.tokenizer, self.reading.workers)
+        open_length = 0
+        for piece in pieces:
+            if self.longest is not None:
+                open_length = _core.split_long(piece.tokens, self.longest, open_length)
+                piece = piece._replace(sentences=_core.count_sentences(piece.tokens))
+            yield piece

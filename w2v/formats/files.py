@@ -1,0 +1,144 @@
+"""Opening local, compressed and remote files, and replacing a file whole or not at all."""
+
+import os
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import IO, Any, TypeAlias, TypeGuard
+
+PathLike: TypeAlias = str | os.PathLike[str]
+File: TypeAlias = PathLike | IO[Any]
+
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".lz4")
+
+
+def is_path(file: object) -> TypeGuard[PathLike]:
+    return isinstance(file, str | os.PathLike)
+
+
+def is_local(file: object) -> TypeGuard[PathLike]:
+    return is_path(file) and "://" not in os.fspath(file)
+
+
+def is_plain(file: object) -> TypeGuard[PathLike]:
+    """Whether this names a local file that is not compressed."""
+    return is_local(file) and not os.fspath(file).lower().endswith(COMPRESSED_SUFFIXES)
+
+
+def name_of(file: File) -> str:
+    return os.fspath(file) if is_path(file) else str(getattr(file, "name", "the stream"))
+
+
+def _open(file: Any, mode: str) -> AbstractContextManager[IO[bytes]]:
+    if hasattr(file, "read") or hasattr(file, "write"):
+        return nullcontext(file)
+    if not is_path(file):
+        raise TypeError(f"expected a path or an open file, not {type(file).__name__}")
+    if is_plain(file):  # importing smart_open takes longer than most commands
+        return open(os.path.expanduser(file), mode)
+    import smart_open
+
+    return smart_open.open(os.fspath(file), mode)
+
+
+@contextmanager
+def reading(file: File) -> Iterator[IO[bytes]]:
+    """The file's bytes, decompressed. An open file is left open."""
+    with _open(file, "rb") as stream:
+        try:
+            yield stream
+        except Exception as error:
+            # Decompressors name no file, and each has its own kinds of error.
+            if _from_decompressor(error):
+                kind = EOFError if isinstance(error, EOFError) else OSError
+                raise kind(f"{name_of(file)} cannot be decompressed: {error}") from error
+            raise
+
+
+def _from_decompressor(error: Exception) -> bool:
+    import traceback
+
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return any(name in frame.f_globals["__name__"] for name in ("gzip", "bz2", "lzma", "compression", "zstd", "lz4"))
+
+
+@contextmanager
+def workspace(target: Path) -> Iterator[Path]:
+    """An empty folder beside `target`, held by one process at a time.
+
+    Its name is fixed, so what a killed process left there goes with the next attempt.
+    """
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {target}: there is no folder {target.parent}")
+    folder = target.with_name(f".w2v-{zlib.crc32(os.fsencode(target.name)):08x}.partial")
+    with _locked(folder):
+        try:
+            for leftover in folder.iterdir():
+                shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    if sys.platform == "win32":  # there, a file in use cannot be removed or replaced
+        folder.mkdir(exist_ok=True)
+        yield
+        return
+    import fcntl
+
+    while True:
+        with suppress(FileExistsError):
+            folder.mkdir(0o700)
+        try:
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+        except FileNotFoundError:
+            continue
+        try:
+            with suppress(OSError):  # some network file systems have no locks
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            if folder.exists() and os.path.samestat(os.fstat(descriptor), folder.stat()):
+                yield
+                return
+        finally:
+            os.close(descriptor)
+
+
+def is_replaceable(file: object) -> TypeGuard[PathLike]:
+    """Whether this names a local regular file, or nothing yet; not a pipe, a device or a URL."""
+    if not is_local(file) or os.fspath(file).startswith(("/dev/std", "/dev/fd/")):
+        return False
+    return os.path.isfile(file) or not os.path.exists(file)
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A path to write to, which then takes the place of `path`. Readers that mapped the old file keep it."""
+    target = Path(os.path.realpath(os.path.expanduser(path)))
+    with workspace(target) as folder:
+        partial = folder / target.name
+        partial.touch()
+        mode = (target if target.exists() else partial).stat().st_mode
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        partial.chmod(mode)
+        partial.replace(target)
+
+
+@contextmanager
+def writing(file: File, append: bool = False) -> Iterator[IO[bytes]]:
+    """A stream to the file, compressed as its name says. A local file changes only if the block succeeds."""
+    if not is_replaceable(file):
+        with _open(file, "ab" if append else "wb") as stream:
+            yield stream
+        return
+    with replacing(file) as partial:
+        if append and os.path.exists(file):
+            shutil.copyfile(file, partial)
+        with _open(partial, "ab" if append else "wb") as stream:
+            yield stream

@@ -1,0 +1,107 @@
+"""What gensim 3.3 to 4.x saved, as the document that w2v would have saved."""
+
+import pickle
+from collections.abc import Iterable
+from typing import IO, Any
+
+import numpy as np
+
+from w2v.arrays import Array
+from w2v.formats import inert_pickle
+from w2v.formats.inert_pickle import Record, RefusedGlobal, plain
+from w2v.formats.native import Document, refusing_damage
+from w2v.formats.vector_document import vectors_document
+
+_SCALARS = (bool, int, float, str, type(None))
+_PARTS = ("vocabulary", "trainables")  # gensim 3 keeps most of a model in these
+_DERIVED_ATTRIBUTES = ("index", "sample_int", "code", "point")
+
+
+def is_pickle(head: bytes) -> bool:
+    return len(head) > 1 and head[0] == pickle.PROTO[0] and 2 <= head[1] <= 5
+
+
+class _Importer:
+    def __init__(self, name: str, mmap: Any) -> None:
+        self.name, self.mmap = name, mmap
+
+    def attributes(self, record: Record, prefix: str) -> dict[str, Any]:
+        """An object's attributes, with the large arrays that gensim put in files of their own."""
+        state = {name: plain(value) for name, value in record.state.items()}
+        for attribute in state.get("__numpys", ()):
+            if not attribute.isidentifier():
+                raise ValueError(f"{attribute!r} is not the name of an array")
+            if self.name.endswith((".gz", ".bz2")):
+                with np.load(f"{prefix}.{attribute}.npz") as archive:
+                    state[attribute] = archive["val"]
+            else:
+                state[attribute] = np.load(f"{prefix}.{attribute}.npy", mmap_mode=self.mmap)
+        return state
+
+    def vectors(self, record: Record, prefix: str) -> tuple[Document, dict[str, Any]]:
+        """The vectors' document, and every per-key attribute."""
+        state = self.attributes(record, prefix)
+        keys = next(state[name] for name in ("index_to_key", "index2word", "index2entity", "") if name in state)
+        if "expandos" in state:
+            columns = {name: plain(column) for name, column in state["expandos"].items()}
+        else:
+            entries = [state["vocab"][key].state for key in keys]
+            columns = {name: [plain(entry[name]) for entry in entries] for name in ("count", "code", "point") if entries and name in entries[0]}
+            columns["count"] = np.array([count or 0 for count in columns.get("count", ())], np.int64)
+        keys = [plain(key) for key in keys]
+        while keys and keys[-1] is None:  # rows that were set aside and never filled
+            keys.pop()
+        vectors = state["vectors" if "vectors" in state else "syn0"][: len(keys)]
+        kept = {name: column[: len(keys)] for name, column in columns.items() if name not in _DERIVED_ATTRIBUTES}
+        return vectors_document(keys, vectors, kept, state.get("vectors_lockf")), columns
+
+    def model(self, record: Record) -> Document:
+        state = self.attributes(record, self.name)
+        if "wv" not in state or "epochs" not in state:
+            raise RefusedGlobal("a gensim older than 3.3 saved it. Load and save it with gensim 3.8 first")
+        for part in _PARTS:
+            state |= self.attributes(state[part], f"{self.name}.{part}") if part in state else {}
+        document, columns = self.vectors(state["wv"], f"{self.name}.wv")
+        fields = {name: value for name, value in state.items() if isinstance(value, _SCALARS)}
+        tensors = {name: state[name] for name in ("syn1neg", "syn1", "vectors_lockf") if state.get(name) is not None}
+        if "syn1" in tensors:
+            tensors["tree"] = _tree(columns["code"], columns["point"])
+        return Document("model", document.fields | {"settings": fields, "state": fields}, document.tensors | tensors)
+
+    def phrases(self, record: Record) -> Document:
+        state = self.attributes(record, self.name)
+        if not isinstance(state.get("delimiter"), str) or "connector_words" not in state:
+            raise RefusedGlobal("a gensim older than 4.0 saved these phrases. Load and save them with gensim 4 first")
+        state["scoring"] = {"original_scorer": "default", "npmi_scorer": "npmi"}[state["scoring"].name]
+        return Document("gensim phrases", state, {})
+
+
+def _tree(codes: Iterable[Array], points: Iterable[Array]) -> Array:
+    """gensim breaks ties its own way, so the rows of its syn1 fit only its own tree."""
+    paths = list(zip(codes, points, strict=True))
+    children = np.zeros((max(len(paths) - 1, 0), 2), np.int32)
+    for word, (code, point) in enumerate(paths if len(paths) > 1 else ()):
+        children[point, code] = [*point[1:], ~word]
+    return children
+
+
+def load(stream: IO[bytes], name: str, mmap: str | None) -> Document:
+    importer = _Importer(name, mmap)
+    try:
+        with refusing_damage(name):
+            try:
+                record = inert_pickle.load(stream)
+            except (pickle.UnpicklingError, EOFError, MemoryError) as error:
+                raise error if isinstance(error, RefusedGlobal) else ValueError(error) from None
+            kind = record.name if isinstance(record, Record) else type(record).__name__
+            if kind == "Word2Vec":
+                return importer.model(record)
+            if kind.endswith("KeyedVectors"):
+                return importer.vectors(record, name)[0]
+            if "Phrase" in kind:
+                return importer.phrases(record)
+            raise RefusedGlobal(f"it holds a {kind}, not a model")
+    except ValueError as error:
+        if isinstance(error.__cause__, RefusedGlobal):
+            raise RefusedGlobal(f"{name} is refused: {error.__cause__}") from None
+        raise

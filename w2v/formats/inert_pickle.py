@@ -1,0 +1,99 @@
+"""Reading a pickle without running it.
+
+No global that the file names is imported or called, not even NumPy's: each allowed one becomes an
+inert `Record` of its arguments and state, and any other is refused.
+"""
+
+import pickle
+import re
+from typing import IO, Any
+
+import numpy as np
+
+from w2v.arrays import Array
+
+_ALLOWED = re.compile(
+    r"""
+    gensim\.models\.word2vec\.(Word2Vec|Word2VecVocab|Word2VecTrainables|Vocab)
+    | gensim\.models\.keyedvectors\.((Word2Vec|Euclidean)?KeyedVectors|(Compat)?Vocab)
+    | gensim\.models\.phrases\.(Phrases|FrozenPhrases|Phraser|original_scorer|npmi_scorer)
+    | gensim\.utils\.call_on_class_only
+    | numpy\.(ndarray|dtype|memmap)
+    | numpy\._?core\.(multiarray\.(_reconstruct|scalar)|numeric\._frombuffer|memmap\.memmap)
+    | numpy\.random\.(__RandomState_ctor|_pickle\.__(randomstate|bit_generator|generator)_ctor)
+    | numpy\.random\.(_mt19937\.MT19937|_pcg64\.PCG64|bit_generator\.(__pyx_unpickle_)?SeedSequence)
+    | (builtins|__builtin__)\.(hash|int|long|set|frozenset|bytes|object)
+    | collections\.(defaultdict|Counter)
+    | _codecs\.encode
+    """,
+    re.VERBOSE,
+)
+
+
+class RefusedGlobal(pickle.UnpicklingError, ValueError):
+    """A pickle names something outside the allow-list."""
+
+
+class Record:
+    """Stands for an object of the class, or the result of the function, called `name`."""
+
+    name: str
+    args: tuple[Any, ...]
+    state: Any = None
+
+    def __new__(cls, *args: Any) -> "Record":
+        record = super().__new__(cls)
+        record.args = args
+        return record
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        """Items of a defaultdict: only raw counts, which are not imported."""
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> type:
+        if not _ALLOWED.fullmatch(f"{module}.{name}"):
+            raise RefusedGlobal(f"it names {module}.{name}, which is not part of a word2vec model and is not loaded")
+        return type("Record", (Record,), {"name": name})
+
+
+def load(stream: IO[bytes]) -> Any:
+    return _Unpickler(stream, encoding="latin-1").load()
+
+
+def _bytes(value: Any) -> bytes:
+    if isinstance(value, Record):  # protocol 2 spells bytes as a call
+        value = value.args[0] if value.args else b""
+    return value.encode("latin-1") if isinstance(value, str) else bytes(memoryview(value))
+
+
+def _dtype(record: Record) -> np.dtype:
+    if not re.fullmatch(r"[biufUO]\d{1,6}", record.args[0]):
+        raise ValueError(f"an array has the type {record.args[0]!r}")
+    return np.dtype(object) if record.args[0][0] == "O" else np.dtype(record.args[0]).newbyteorder(record.state[1])
+
+
+def _array(dtype: np.dtype, shape: Any, data: Any, fortran: bool) -> Array:
+    flat = np.fromiter(map(plain, data), object) if dtype.hasobject else np.frombuffer(_bytes(data), dtype).copy()
+    return flat.reshape(shape, order="F" if fortran else "C")
+
+
+def plain(value: Any) -> Any:
+    """The array, number or set that a record stands for; anything else as it is."""
+    if not isinstance(value, Record):
+        return value
+    if value.name == "_reconstruct":
+        _, shape, dtype, fortran, data = value.state
+        return _array(_dtype(dtype), shape, data, fortran)
+    if value.name == "_frombuffer":
+        data, dtype, shape, order = value.args
+        return _array(_dtype(dtype), shape, data, order == "F")
+    if value.name == "scalar":
+        dtype = _dtype(value.args[0])
+        return _array(dtype, (), value.args[1], False).item() if dtype.itemsize else ""
+    if value.name in ("set", "frozenset"):
+        return frozenset(*value.args)
+    return value

@@ -1,0 +1,37 @@
+"""Opening a saved object, whether w2v or gensim saved it."""
+
+from collections.abc import Collection
+
+from w2v.formats import gensim_files, native
+from w2v.formats.files import File, name_of
+
+_LOADERS = {
+    "vectors": "KeyedVectors.load",
+    "model": "Word2Vec.load",
+    "phrases": "Phrases.load",
+    "frozen phrases": "FrozenPhrases.load",
+    "gensim phrases": "Phrases.load",
+    "index": "KeyedVectors.load_index",
+}
+
+
+def is_saved(head: bytes) -> bool:
+    return native.is_native(head) or gensim_files.is_pickle(head)
+
+
+def load_document(file: File, kinds: Collection[str] = _LOADERS, mmap: str | None = None) -> native.Document:
+    name = name_of(file)
+    with native.local_copy(file, mmap) as path, path.open("rb") as stream:
+        head = stream.peek(16)
+        if native.is_native(head):
+            document = native.load(path, name, mmap)
+        elif gensim_files.is_pickle(head):
+            document = gensim_files.load(stream, name, mmap)
+        else:
+            raise ValueError(
+                f"{name} is damaged, or is not a file that w2v or gensim saved. "
+                "For word2vec.c's, GloVe's and fastText's files, use KeyedVectors.load_word2vec_format"
+            )
+    if document.kind not in kinds:
+        raise ValueError(f"{name} is a file of the kind '{document.kind}': use {_LOADERS.get(document.kind, 'a newer w2v')}")
+    return document

@@ -1,0 +1,187 @@
+"""Reading word2vec.c's text and binary files, and so GloVe's and fastText's."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from w2v import _core
+from w2v.arrays import Array
+from w2v.formats.files import File, is_plain, name_of, reading
+from w2v.formats.text import CHUNK, explained, read_chunks, read_lines
+from w2v.machine import require_memory
+from w2v.settings import MOST
+
+LONGEST_ROW = 1 << 24
+_HEADER = re.compile(rb"\s*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1b]")
+_NUMBER = re.compile(rb"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
+
+
+@dataclass
+class Layout:
+    binary: bool
+    no_header: bool
+
+
+def _first_line(data: bytes) -> bytes:
+    return data.lstrip(b"\r\n \t").partition(b"\n")[0]
+
+
+def _trailing_numbers(line: bytes) -> int:
+    fields = line.split()[:0:-1]
+    return next((count for count, field in enumerate(fields) if not _NUMBER.fullmatch(field)), len(fields))
+
+
+def _is_text_row(body: bytes, size: int) -> bool:
+    line = _first_line(body)
+    return _trailing_numbers(line) >= max(size, 1) and not _CONTROL_BYTE.search(line)
+
+
+def _is_binary_row(body: bytes, size: int) -> bool:
+    """Whether the bytes after the first key are something other than text."""
+    vector = body.partition(b" ")[2][: 4 * size]
+    return not _is_text_row(body, size) and bool(re.search(rb"[^\t\n\r -~]", vector.partition(b"\n")[0] or vector)) and (
+        bool(_CONTROL_BYTE.search(vector)) or "\ufffd" in vector.decode("utf-8", "replace")[:-1]
+    )
+
+
+def guess_layout(head: bytes) -> Layout:
+    head = head.removeprefix(codecs.BOM_UTF8)
+    header = _HEADER.match(head)
+    return Layout(bool(header and _is_binary_row(head[header.end() :], int(header[2]))), not header)
+
+
+class _Reader:
+    """Parses chunks into a matrix that grows with the bytes present, not with what the header claims."""
+
+    def __init__(self, name: str, layout: Layout, encoding: str, errors: str, dtype: np.dtype) -> None:
+        self.name, self.layout, self.encoding, self.errors, self.dtype = name, layout, encoding, errors, dtype
+        self.keys: list[str] = []
+        self.lines = 0
+
+    def start(self, head: bytes, limit: int | None, file_size: int) -> bytes:
+        """Read the header, and return the bytes after it."""
+        body = head = head.removeprefix(codecs.BOM_UTF8)
+        header = _HEADER.match(head)
+        self.claimed: int | None = None
+        if self.layout.no_header:
+            self.size = _trailing_numbers(_first_line(head))
+            if header and _trailing_numbers(_first_line(head[header.end() :])) > 1:
+                raise ValueError(f"{self.name}, line 1: this is a header, so pass no_header=False")
+        elif header:
+            self.claimed, self.size, body = int(header[1]), int(header[2]), head[header.end() :]
+            self.lines = head.count(b"\n", 0, header.end())
+        elif not head.strip():
+            raise EOFError(f"{self.name} is empty")
+        else:
+            raise ValueError(
+                f"{self.name}, line 1: expected the header 'count size', not {_first_line(head)[:40]!r}. "
+                "For a file without one, as GloVe's, pass no_header=True; for UTF-16, encoding='utf-16'; "
+                "for a saved model, use load()"
+            )
+        if not 0 < self.size <= MOST["vector_size"]:
+            raise ValueError(f"{self.name}, line 1: a vector must have 1 to {MOST['vector_size']:,} numbers, not {self.size}")
+        if self.layout.binary and _is_text_row(body, self.size):
+            raise ValueError(f"{self.name} is a text file: pass binary=False")
+        if not self.layout.binary and header and _is_binary_row(body, self.size):
+            raise ValueError(f"{self.name} is a binary file: pass binary=True")
+
+        self.wanted = min((count for count in (self.claimed, limit) if count is not None), default=np.iinfo(np.int64).max)
+        self.least_row = self.size * (4 if self.layout.binary else 2) + 1
+        room = self.wanted if self.claimed is not None and self.wanted * self.least_row <= file_size else 0
+        self.vectors = np.empty((self._affordable(room), self.size), self.dtype)
+        return body
+
+    def _affordable(self, rows: int) -> int:
+        require_memory(rows * self.size * self.dtype.itemsize, f"{rows:,} vectors of {self.name} (limit= loads fewer)")
+        return rows
+
+    def parse(self, data: bytes) -> bytes:
+        """Take the whole rows, and return the bytes after them."""
+        done = len(self.keys)
+        end = min(self.wanted, done + len(data) // self.least_row + 1)
+        if end > len(self.vectors):  # realloc moves pages, so growing needs no second copy
+            self.vectors.resize((self._affordable(min(self.wanted, end + end // 16)), self.size), refcheck=False)
+        target = self.vectors[done:end]
+        exact = self.dtype == np.float64 and not self.layout.binary
+        parsed = target if exact or self.dtype == np.float32 else np.empty(target.shape, np.float32)
+        spans, used, problem = _core.read_rows(data, parsed, self.layout.binary)
+        if parsed is not target:
+            target[: len(spans)] = parsed[: len(spans)]
+        try:
+            _core.decode_keys(self.keys, data, spans, self.encoding, self.errors)
+        except UnicodeDecodeError as error:
+            remedy = "Give the file's encoding, or pass unicode_errors='ignore' or 'replace' for keys that were cut"
+            raise explained(error, f"{self.name}, the key of row {len(self.keys) + 1}", remedy) from None
+        if not self.layout.binary:
+            self.lines += int(np.count_nonzero(np.frombuffer(data, np.uint8, used) == ord("\n")))
+        elif b"\0" in b"".join([data[start:stop] for start, stop in spans[:: max(len(spans) // 16, 1)].tolist()]):
+            row = next(row for row in range(done, len(self.keys)) if "\0" in self.keys[row])
+            if self.keys[row] != "\0":  # the null word
+                raise ValueError(f"{self.name}, row {row + 1}: this is no key; is the header's size of {self.size} wrong?")
+        if problem:
+            raise ValueError(f"{self.name}, line {self.lines + 1}: {problem}; expected a key and {self.size} numbers")
+        if len(data) - used > LONGEST_ROW:
+            raise ValueError(f"{self.name}, row {len(self.keys) + 1}: no end within {LONGEST_ROW:,} bytes")
+        return data[used:]
+
+    def read(self, chunks: Iterator[bytes], limit: int | None, file_size: int) -> tuple[list[str], Array]:
+        head = next(chunks, b"") + next(chunks, b"")  # enough for the longest first row
+        rest = self.parse(self.start(head, limit, file_size))
+        while len(self.keys) < self.wanted and (chunk := next(chunks, b"")):
+            rest = self.parse(rest + chunk)
+        if not self.layout.binary:
+            rest = self.parse(rest + b"\n")
+        if len(self.keys) < self.wanted and self.claimed is not None:
+            raise EOFError(
+                f"{self.name} ends at row {len(self.keys) + 1}, but its header claims {self.claimed} vectors: "
+                "the file is cut short or the header is wrong"
+            )
+        if len(self.keys) == self.claimed != limit and (rest.strip() or any(chunk.strip() for chunk in chunks)):
+            raise ValueError(
+                f"{self.name}, row {len(self.keys) + 1}: there is more than the {self.claimed} vectors of size "
+                f"{self.size} that the header claims. To load just those, pass limit={self.claimed}"
+            )
+        self.vectors.resize((len(self.keys), self.size), refcheck=False)
+        return self.keys, self.vectors
+
+
+def _chunks(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: stream.read(CHUNK), b"")
+
+
+def read_vectors(
+    file: File,
+    layout: Layout,
+    encoding: str = "utf-8",
+    errors: str = "strict",
+    limit: int | None = None,
+    dtype: DTypeLike = np.float32,
+) -> tuple[list[str], Array]:
+    """Every row's key and vector, repeated keys included."""
+    if layout.binary and layout.no_header:
+        raise ValueError("no_header=True is for text files: a binary file cannot be read without its header")
+    recoded = not layout.binary and not " \n".encode(encoding).endswith(b" \n")  # UTF-16 and the like
+    reader = _Reader(name_of(file), layout, "utf-8" if recoded else encoding, errors, np.dtype(dtype))
+    if recoded:
+        return reader.read((text.encode() for text in read_chunks(file, encoding, errors)), limit, 0)
+    with reading(file) as stream:
+        return reader.read(_chunks(stream), limit, os.fstat(stream.fileno()).st_size if is_plain(file) else 0)
+
+
+def read_counts(file: File, encoding: str = "utf-8", errors: str = "strict") -> dict[str, int]:
+    """A vocabulary file: a key and its count on each line."""
+    counts: dict[str, int] = {}
+    for number, line in enumerate(read_lines(file, encoding, errors), 1):
+        key, _, count = line.strip(" \t").replace("\t", " ").rpartition(" ")
+        if key and count.isascii() and count.isdigit() and len(count) < 19:
+            counts.setdefault(key.rstrip(" "), int(count))
+        elif line.strip():
+            raise ValueError(f"{name_of(file)}, line {number}: expected a key and its count, not {line!r:.60}")
+    return counts

@@ -1,0 +1,1 @@
+"""Threads, schedule and output weights. Nothing here knows about files or queries."""

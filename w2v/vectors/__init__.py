@@ -1,0 +1,1 @@
+"""Vectors by key: look-ups, search and evaluation. Nothing here knows about training."""

@@ -1,0 +1,112 @@
+"""Approximate search: a faiss inverted file over 8-bit vectors, whose finds are scored again exactly."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from w2v.arrays import Array, Counts, Floats
+from w2v.extras import import_extra
+from w2v.formats import native
+from w2v.formats.files import File, name_of
+from w2v.formats.saved import load_document
+from w2v.vectors import search
+from w2v.vectors.table import VectorTable, divided, unit
+
+_ROWS_AT_ONCE = 1 << 15
+_SAMPLES_A_CELL = 40
+_TRIAL_QUERIES = 500
+
+
+def _units(table: VectorTable, rows: Any) -> Floats:
+    vectors = divided(np.asarray(table.vectors[rows], np.float32), table._norms()[rows, None].astype(np.float32))
+    return np.nan_to_num(vectors, copy=False)
+
+
+def _spread(rows: int, count: int) -> Counts:
+    return np.sort(np.random.default_rng(0).choice(rows, min(rows, count), replace=False))
+
+
+def _fingerprint(table: VectorTable) -> Floats:
+    return np.nan_to_num(np.asarray(table.vectors[:: len(table) // 256 + 1], np.float32))
+
+
+class Index:
+    """Made by `KeyedVectors.build_index`. A query visits the `probes` closest cells: more is slower and finds more."""
+
+    def __init__(self, table: VectorTable, centroids: Floats, cells: Array, probes: int) -> None:
+        faiss, ivf_tools = import_extra("faiss", "ann"), import_extra("faiss.contrib.ivf_tools", "ann")
+        self._table, self._norms = table, table._norms()
+        self._centroids, self._cells, self.probes = centroids, cells, probes
+        self._fingerprint = _fingerprint(table).copy()
+        size = table.vector_size
+        coarse = faiss.IndexFlatIP(size)
+        coarse.add(centroids)
+        self._faiss = faiss.IndexIVFScalarQuantizer(
+            coarse, size, len(centroids), faiss.ScalarQuantizer.QT_8bit, faiss.METRIC_INNER_PRODUCT, False
+        )
+        self._faiss.train(_units(table, _spread(len(table), _ROWS_AT_ONCE)))
+        for start in range(0, len(table), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            ivf_tools.add_preassigned(self._faiss, _units(table, rows), cells[rows].astype(np.int64))
+
+    @classmethod
+    def build(cls, table: VectorTable, recall: float) -> "Index":
+        if not 0 < recall <= 1 or not len(table):
+            raise ValueError(f"an index needs some vectors and a recall above 0 and at most 1, not {len(table)} and {recall}")
+        count = max(min(int(2 * math.sqrt(len(table))), len(table) // _SAMPLES_A_CELL), 1)
+        means = import_extra("faiss", "ann").Kmeans(table.vector_size, count, niter=10, spherical=True, min_points_per_centroid=1)
+        means.train(_units(table, _spread(len(table), count * _SAMPLES_A_CELL)))
+        blocks = (_units(table, slice(at, at + 2048)) for at in range(0, len(table), 2048))
+        cells = np.concatenate([(block @ means.centroids.T).argmax(axis=1) for block in blocks]).astype(np.int32)
+
+        # A true neighbour is found if its cell is among those visited, so count how far down the list each is.
+        queries = _units(table, np.random.default_rng(1).integers(len(table), size=_TRIAL_QUERIES))
+        truth = search.nearest(table.vectors, table._norms(), queries, min(11, len(table)))[0]
+        closeness = queries @ means.centroids.T
+        places = np.take_along_axis((-closeness).argsort(axis=1).argsort(axis=1), cells[truth[:, len(table) > 1 :]], 1)
+        probes = count if recall == 1 else int(np.quantile(places, recall, method="higher")) + 1
+        return cls(table, means.centroids, cells, probes)
+
+    def search(self, table: VectorTable, queries: Floats, topn: int) -> tuple[Counts, Floats]:
+        """Rows and cosines for unit `queries`, best first."""
+        norms = table._norms()
+        if norms is not self._norms:
+            if not np.array_equal(norms, self._norms, equal_nan=True) or not np.array_equal(_fingerprint(table), self._fingerprint):
+                raise ValueError("this index was built on other vectors, or they have changed since: build it again")
+            self._norms = norms
+        topn = min(topn, len(table))
+        self._faiss.nprobe = self.probes
+        found = self._faiss.search(np.nan_to_num(queries), min(2 * topn + 8, len(table)))[1]
+        ranking = search.Ranking(*found.shape)
+        for at, (query, rows) in enumerate(zip(queries, found, strict=True)):
+            if rows[topn - 1] < 0:  # those cells hold too few
+                rows = search.nearest(table.vectors, norms, query[None], len(rows))[0][0]
+            scores = divided(table.vectors[rows] @ query, norms[rows])
+            usable = (rows >= 0) & ~np.isnan(scores)
+            ranking.rows[at], ranking.scores[at] = np.where(usable, rows, -1), np.where(usable, scores, -np.inf)
+        rows, scores = ranking.result()
+        return rows[:, :topn], scores[:, :topn]
+
+    def most_similar(self, vector: Array, num_neighbors: int) -> list[tuple[Any, float]]:
+        """(key, cosine) pairs, as gensim's indexers give them."""
+        rows, scores = self.search(self._table, unit(np.asarray(vector, np.float32))[None], num_neighbors)
+        return [(self._table.index_to_key[row], float(score)) for row, score in zip(rows[0], scores[0], strict=True) if row >= 0]
+
+    def save(self, fname: File) -> None:
+        """Save the cells, which are what takes time to find. `KeyedVectors.load_index` opens the file."""
+        tensors = {"centroids": self._centroids, "cells": self._cells, "fingerprint": self._fingerprint}
+        native.save(fname, native.Document("index", {"probes": self.probes}, tensors))
+
+    @classmethod
+    def load(cls, fname: File, table: VectorTable) -> "Index":
+        """Open a saved index for the vectors it was built on."""
+        document = load_document(fname, ["index"])
+        with native.refusing_damage(name_of(fname)):
+            centroids, cells, fingerprint = (document.tensors[name] for name in ("centroids", "cells", "fingerprint"))
+            probes = max(int(document.fields["probes"]), 1)
+            if cells.min() < 0 or cells.max() >= len(centroids) or centroids.shape[1:] != fingerprint.shape[1:]:
+                raise ValueError("its cells do not fit its centroids")
+        if cells.shape != (len(table),) or not np.array_equal(fingerprint, _fingerprint(table)):
+            raise ValueError(f"{name_of(fname)} is an index of other vectors")
+        return cls(table, centroids, cells, probes)

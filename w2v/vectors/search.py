@@ -1,0 +1,62 @@
+"""Exact search for the highest cosines, by blocked matrix products in bounded memory."""
+
+import numpy as np
+
+from w2v import _core
+from w2v.arrays import Array, Counts, Floats
+
+_QUERIES_AT_ONCE = 4096
+_DOTS_AT_ONCE = 1 << 21
+
+
+class Ranking:
+    """Each query's best rows so far."""
+
+    def __init__(self, queries: int, topn: int) -> None:
+        self.scores = np.full((queries, topn), -np.inf, np.float32)
+        self.rows = np.full((queries, topn), -1, np.int64)
+
+    def offer(self, dots: Array, norms: Array, first_row: int = 0, analogies: Counts | None = None) -> None:
+        if self.scores.size:
+            dots, norms = np.ascontiguousarray(dots, np.float32), np.ascontiguousarray(norms, np.float32)
+            _core.rank(self.scores, self.rows, dots, norms, first_row, analogies)
+
+    def result(self) -> tuple[Counts, Floats]:
+        """Best first. Places that nothing filled have the row -1."""
+        order = np.arange(len(self.rows))[:, None], np.lexsort((self.rows, -self.scores))
+        return self.rows[order], self.scores[order]
+
+
+def _search(vectors: Array, norms: Array, queries: Array, topn: int, analogies: Counts | None) -> tuple[Counts, Floats]:
+    ranking = Ranking(len(queries if analogies is None else analogies), topn)
+    queries = queries.astype(np.float32, copy=False)
+    copied = vectors.dtype != np.float32 or not vectors.flags.c_contiguous
+    step = max(_DOTS_AT_ONCE // max(len(queries), vectors.shape[1] if copied else 1), 256)
+    dots = np.empty(len(queries) * min(step, len(vectors)), np.float32)
+    for start in range(0, len(vectors), step):
+        block = np.asarray(vectors[start : start + step], np.float32)
+        with np.errstate(invalid="ignore", over="ignore"):
+            product = np.dot(queries, block.T, out=dots[: len(queries) * len(block)].reshape(-1, len(block)))
+        ranking.offer(product, norms[start : start + step], start, analogies)
+    return ranking.result()
+
+
+def nearest(vectors: Array, norms: Array, queries: Array, topn: int) -> tuple[Counts, Floats]:
+    """The `topn` rows closest to each of the unit `queries`, and their cosines."""
+    starts = range(0, max(len(queries), 1), _QUERIES_AT_ONCE)
+    parts = [_search(vectors, norms, queries[at : at + _QUERIES_AT_ONCE], topn, None) for at in starts]
+    return parts[0] if len(parts) == 1 else (np.vstack([p[0] for p in parts]), np.vstack([p[1] for p in parts]))
+
+
+def nearest_to_analogies(vectors: Array, norms: Array, questions: Counts, topn: int) -> Counts:
+    """The rows closest to b + c - a, for each row (a, b, c) of `questions`.
+
+    Questions share most of their words, so each word's cosines are worked out once and then added up.
+    """
+    answers = np.empty((len(questions), topn), np.int64)
+    for start in range(0, len(questions), _QUERIES_AT_ONCE):
+        part = questions[start : start + _QUERIES_AT_ONCE]
+        words, terms = np.unique(part, return_inverse=True)
+        units = vectors[words] / np.where(norms[words] == 0, 1, norms[words])[:, None]
+        answers[start : start + len(part)] = _search(vectors, norms, units, topn, terms.reshape(part.shape))[0]
+    return answers
