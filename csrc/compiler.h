@@ -11,14 +11,21 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define W2V_INLINE static inline __attribute__((always_inline))
 #define W2V_PREFETCH(address) __builtin_prefetch(address)
+#ifdef W2V_X86 /* the built-in needs a flag; processors without this instruction pass over it */
+#define W2V_PREFETCH_TO_WRITE(address) __asm__ volatile("prefetchw %a0" : : "p"(address))
+#else
+#define W2V_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
+#endif
 #define W2V_UNROLL _Pragma("GCC unroll 16")
 #else
 #include <intrin.h>
 #define W2V_INLINE static __forceinline
 #ifdef W2V_X86
 #define W2V_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#define W2V_PREFETCH_TO_WRITE(address) _m_prefetchw(address)
 #else
 #define W2V_PREFETCH(address) __prefetch(address)
+#define W2V_PREFETCH_TO_WRITE(address) __prefetch(address)
 #endif
 #define W2V_UNROLL
 #endif

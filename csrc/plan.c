@@ -1,9 +1,9 @@
 #include "plan.h"
 
 /* Spare labels, because the kernel reads them eight at a time. */
-enum { OUTPUT_SLACK = 8, USUAL_OUTPUTS = 8192 };
+enum { OUTPUT_SLACK = 8, USUAL_OUTPUTS = 16384 };
 
-size_t w2v_most_outputs(const w2v_model *model)
+static size_t most_outputs(const w2v_model *model)
 {
     if (model->full_softmax)
         return model->words;
@@ -12,11 +12,13 @@ size_t w2v_most_outputs(const w2v_model *model)
 
 bool w2v_plan_init(w2v_plan *plan, const w2v_model *model)
 {
-    size_t most = w2v_most_outputs(model);
-    *plan = (w2v_plan){.output_capacity = most + W2V_MIN(most * W2V_PLAN_WINDOWS, USUAL_OUTPUTS)};
-    plan->outputs = calloc(plan->output_capacity + OUTPUT_SLACK, sizeof *plan->outputs);
-    plan->labels = calloc(plan->output_capacity + OUTPUT_SLACK, sizeof *plan->labels);
-    return plan->outputs && plan->labels;
+    size_t most = most_outputs(model);
+    *plan = (w2v_plan){.most_windows = (uint32_t)W2V_MIN(USUAL_OUTPUTS / (most + 1) + 1, W2V_PLAN_WINDOWS)};
+    size_t capacity = plan->most_windows * most + OUTPUT_SLACK;
+    plan->outputs = calloc(capacity, sizeof *plan->outputs);
+    plan->labels = calloc(capacity, sizeof *plan->labels);
+    plan->noise = calloc(capacity, sizeof *plan->noise);
+    return plan->outputs && plan->labels && plan->noise;
 }
 
 void w2v_plan_free(w2v_plan *plan)
@@ -25,6 +27,7 @@ void w2v_plan_free(w2v_plan *plan)
     free(plan->inputs);
     free(plan->outputs);
     free(plan->labels);
+    free(plan->noise);
 }
 
 /* Append the survivors among tokens [from, to), and return how many words are kept by then. */
@@ -84,6 +87,35 @@ static uint32_t reach(const w2v_model *model, uint32_t side, uint64_t bits)
     return side - (model->shrink_windows ? w2v_below(bits, side) : 0);
 }
 
+static uint64_t window_bits(const w2v_block *block, w2v_kept center)
+{
+    return w2v_random(~block->seed, block->position + center.offset);
+}
+
+/* A loop of its own, so that its cache misses overlap. */
+static void draw_noise(w2v_plan *plan, const w2v_model *model, uint32_t end)
+{
+    const uint32_t negative = model->negative, words = model->words;
+    const w2v_unigram_bucket *unigram = model->unigram;
+    uint32_t *noise = plan->noise;
+    for (uint32_t center = plan->next; center < end; center++) {
+        uint64_t bits = window_bits(&plan->block, plan->kept[center]);
+        for (uint32_t i = 0; i < negative; i++)
+            *noise++ = w2v_unigram_draw(unigram, words, bits = w2v_random_after(bits));
+    }
+}
+
+/* Likewise for the Huffman paths. */
+static void prefetch_paths(const w2v_plan *plan, const w2v_model *model, uint32_t end)
+{
+    for (uint32_t center = plan->next; center < end; center++) {
+        const int64_t *bounds = model->path_starts + plan->kept[center].word;
+        W2V_PREFETCH(model->points + bounds[0]);
+        W2V_PREFETCH(model->points + bounds[1]);
+        W2V_PREFETCH(model->codes + bounds[0]);
+    }
+}
+
 /* The objectives. Each lists the rows that `word` is scored against, and returns their number. */
 
 W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, uint32_t word, float **rows, float *labels)
@@ -99,28 +131,25 @@ W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, 
     return length;
 }
 
-W2V_INLINE uint32_t sampled_outputs(const w2v_model *model, w2v_replica *output, uint32_t word, uint64_t seed, float **rows,
-                                    float *labels)
+W2V_INLINE uint32_t sampled_outputs(const w2v_model *model, w2v_replica *output, uint32_t word, const uint32_t *noise,
+                                    float **rows, float *labels)
 {
     rows[0] = w2v_replica_use(output, word);
     labels[0] = 1;
     uint32_t count = 1;
     for (uint32_t i = 0; i < model->negative; i++) {
-        uint32_t noise = w2v_unigram_draw(model->unigram, model->words, w2v_random(seed, i));
-        if (noise == word) /* skipped, as in word2vec.c */
+        if (noise[i] == word) /* skipped, as in word2vec.c */
             continue;
-        rows[count] = w2v_replica_use(output, noise);
+        rows[count] = w2v_replica_use(output, noise[i]);
         labels[count++] = 0;
     }
     return count;
 }
 
-static uint32_t softmax_outputs(const w2v_model *model, w2v_replica *output, uint32_t word, float **rows, float *labels)
+W2V_INLINE uint32_t softmax_outputs(const w2v_model *model, w2v_replica *output, float **rows)
 {
-    for (uint32_t i = 0; i < model->words; i++) {
+    for (uint32_t i = 0; i < model->words; i++)
         rows[i] = w2v_replica_use(output, i);
-        labels[i] = i == word;
-    }
     return model->words;
 }
 
@@ -131,15 +160,20 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
     const w2v_block block = plan->block;
     w2v_weights weights = *shared_weights;
 
-    const size_t last_start = plan->output_capacity - w2v_most_outputs(&model);
+    const uint32_t end = W2V_MIN(plan->last, plan->next + plan->most_windows);
+    if (model.unigram)
+        draw_noise(plan, shared_model, end);
+    if (model.nodes)
+        prefetch_paths(plan, shared_model, end);
+    const uint32_t *noise = plan->noise;
     uint32_t count = 0, outputs = 0, center = plan->next;
     uint64_t work = 0;
-    for (; center < plan->last && count < W2V_PLAN_WINDOWS && outputs <= last_start && work < most_work; center++) {
+    for (; center < end && work < most_work; center++, noise += model.negative) {
         if (center >= plan->sentence_end)
             find_sentence(plan, center);
         uint32_t word = plan->kept[center].word;
         uint64_t position = block.position + plan->kept[center].offset;
-        uint64_t bits = w2v_random(~block.seed, position);
+        uint64_t bits = window_bits(&block, plan->kept[center]);
         uint32_t left = reach(&model, model.left, bits), right = reach(&model, model.right, bits);
         left = W2V_MIN(left, center - plan->sentence_first);
         right = W2V_MIN(right, plan->sentence_end - 1 - center);
@@ -151,9 +185,9 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
         if (model.nodes)
             outputs += huffman_outputs(&model, &weights.nodes, word, plan->outputs + outputs, plan->labels + outputs);
         if (model.full_softmax)
-            outputs += softmax_outputs(&model, &weights.output, word, plan->outputs + outputs, plan->labels + outputs);
+            outputs += softmax_outputs(&model, &weights.output, plan->outputs + outputs);
         else if (model.output)
-            outputs += sampled_outputs(&model, &weights.output, word, bits, plan->outputs + outputs, plan->labels + outputs);
+            outputs += sampled_outputs(&model, &weights.output, word, noise, plan->outputs + outputs, plan->labels + outputs);
         float alpha = (float)(block.alpha - block.decay * (double)(int64_t)W2V_MIN(position, block.last_position));
         plan->windows[count++] = (w2v_window){center - left, center, center + right + 1, first, outputs - first, alpha};
         work += model.skip_gram ? (uint64_t)(left + right) * (outputs - first) : left + right + outputs - first;

@@ -39,19 +39,16 @@ typedef struct {
     uint32_t sentence_first, sentence_end;
 
     w2v_window windows[W2V_PLAN_WINDOWS + W2V_PLAN_LOOKAHEAD]; /* the spare ones are for prefetching only */
-    uint32_t window_count;
+    uint32_t window_count, most_windows;
     float **outputs; /* the rows that each window is scored against */
     float *labels;   /* and the sigmoid that each should give */
-    size_t output_capacity;
+    uint32_t *noise; /* each window's negatives */
     uint64_t work; /* input-output pairs in these windows */
 } w2v_plan;
 
 typedef struct {
     w2v_replica input, output, nodes;
 } w2v_weights;
-
-/* The most outputs that one window can have. */
-size_t w2v_most_outputs(const w2v_model *model);
 
 bool w2v_plan_init(w2v_plan *plan, const w2v_model *model);
 void w2v_plan_free(w2v_plan *plan);

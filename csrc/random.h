@@ -13,6 +13,12 @@ static inline uint64_t w2v_random(uint64_t seed, uint64_t counter)
     return z ^ z >> 31;
 }
 
+/* A cheap further draw (Knuth's MMIX generator), for short runs that start from a w2v_random. */
+static inline uint64_t w2v_random_after(uint64_t bits)
+{
+    return bits * 6364136223846793005u + 1442695040888963407u;
+}
+
 /* Uniform in [0, bound), from the high half of `bits`. */
 static inline uint32_t w2v_below(uint64_t bits, uint32_t bound)
 {

@@ -12,7 +12,8 @@ bool w2v_replica_init(w2v_replica *replica, float *shared, size_t size, uint32_t
 {
     *replica = (w2v_replica){.shared = shared, .size = size, .first = first, .count = count};
     replica->uses = calloc(count + 1, sizeof *replica->uses);
-    if (!replica->uses || !w2v_scratch_init(&replica->rows, count, size) || !w2v_scratch_init(&replica->bases, count, size))
+    replica->due = calloc(count + 1, sizeof *replica->due);
+    if (!replica->uses || !replica->due || !w2v_scratch_init(&replica->rows, count, size) || !w2v_scratch_init(&replica->bases, count, size))
         return false;
     for (uint32_t slot = 0; slot < count; slot++) {
         memcpy(w2v_scratch_row(&replica->rows, slot), shared_row(replica, slot), size * sizeof(float));
@@ -24,6 +25,7 @@ bool w2v_replica_init(w2v_replica *replica, float *shared, size_t size, uint32_t
 void w2v_replica_free(w2v_replica *replica)
 {
     free(replica->uses);
+    free(replica->due);
     free(replica->rows.allocation);
     free(replica->bases.allocation);
 }
@@ -42,11 +44,28 @@ static void merge_row(float *restrict shared, float *restrict row, float *restri
         shared[i] = row[i] = base[i] = shared[i] + share * (row[i] - base[i]);
 }
 
+static void prefetch_slot(const w2v_replica *replica, uint32_t slot)
+{
+    for (size_t at = 0; at < replica->size + W2V_LINE_FLOATS - 1; at += W2V_LINE_FLOATS) {
+        W2V_PREFETCH_TO_WRITE(shared_row(replica, slot) + W2V_MIN(at, replica->size - 1));
+        W2V_PREFETCH(w2v_scratch_row(&replica->bases, slot) + W2V_MIN(at, replica->size - 1));
+    }
+}
+
 void w2v_replica_merge(w2v_replica *replica, w2v_merge_rule rule, float alpha, uint32_t least_uses)
 {
+    enum { AHEAD = 2 };
+    uint32_t *due = replica->due, count = 0;
     for (uint32_t slot = 0; slot < replica->count; slot++) {
-        if (replica->uses[slot] < least_uses)
+        due[count] = slot;
+        count += replica->uses[slot] >= least_uses;
+    }
+    for (uint32_t i = 0; i < count + AHEAD; i++) {
+        if (i < count)
+            prefetch_slot(replica, due[i]);
+        if (i < AHEAD)
             continue;
+        uint32_t slot = due[i - AHEAD];
         float share = share_of_change((float)rule.workers, rule.stiffness * alpha * (float)replica->uses[slot]);
         merge_row(shared_row(replica, slot), w2v_scratch_row(&replica->rows, slot), w2v_scratch_row(&replica->bases, slot),
                   replica->size, share);

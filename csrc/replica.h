@@ -12,6 +12,7 @@ typedef struct {
     uint32_t first, count;    /* the private rows */
     w2v_scratch rows, bases;  /* each as it is, and as it was when last merged */
     uint32_t *uses;           /* since that merge; one spare counter follows for all the shared rows */
+    uint32_t *due;            /* scratch for a merge */
 } w2v_replica;
 
 typedef struct {
@@ -27,11 +28,12 @@ void w2v_replica_merge(w2v_replica *replica, w2v_merge_rule rule, float alpha, u
 
 W2V_INLINE float *w2v_replica_row(const w2v_replica *replica, uint32_t row)
 {
-    /* Table look-ups in place of a branch, which would be unpredictable. */
+    /* A mask in place of a branch, which would be unpredictable. */
     uint32_t slot = row - replica->first;
-    float *const starts[2] = {replica->shared, replica->rows.data};
-    const size_t offsets[2] = {row * replica->size, slot * replica->rows.stride};
-    return starts[slot < replica->count] + offsets[slot < replica->count];
+    uintptr_t is_private = 0 - (uintptr_t)(slot < replica->count);
+    uintptr_t shared = (uintptr_t)replica->shared + row * (replica->size * sizeof(float));
+    uintptr_t private = (uintptr_t)replica->rows.data + slot * (replica->rows.stride * sizeof(float));
+    return (float *)(shared ^ ((shared ^ private) & is_private));
 }
 
 W2V_INLINE float *w2v_replica_use(w2v_replica *replica, uint32_t row)

@@ -2,29 +2,19 @@
 
 #include <math.h>
 
-#include "worker.h"
+#include "compiler.h"
 
-static float *cell(float *scores, uint32_t output)
+double w2v_softmax_steps(float *scores, uint32_t words, uint32_t target, float alpha)
 {
-    return scores + (size_t)(output / W2V_TILE) * W2V_TILE_STRIDE + output % W2V_TILE;
-}
-
-double w2v_softmax_steps(float *scores, uint32_t inputs, const float *labels, uint32_t outputs, float alpha)
-{
-    double loss = 0;
-    for (uint32_t m = 0; m < inputs; m++, scores += W2V_TILE_LANES) {
-        float highest = scores[0];
-        for (uint32_t n = 0; n < outputs; n++) {
-            highest = W2V_MAX(highest, *cell(scores, n));
-            loss -= labels[n] * *cell(scores, n);
-        }
-        double total = 0;
-        for (uint32_t n = 0; n < outputs; n++) /* the floor keeps slow subnormal numbers out */
-            total += *cell(scores, n) = expf(fmaxf(*cell(scores, n) - highest, -40));
-        loss += highest + log(total);
-        float scale = (float)(1 / total);
-        for (uint32_t n = 0; n < outputs; n++)
-            *cell(scores, n) = alpha * (labels[n] - *cell(scores, n) * scale);
-    }
-    return loss;
+    float highest = scores[0], target_score = scores[target];
+    for (uint32_t i = 0; i < words; i++)
+        highest = W2V_MAX(highest, scores[i]);
+    double total = 0;
+    for (uint32_t i = 0; i < words; i++) /* the floor keeps slow subnormal numbers out */
+        total += scores[i] = expf(W2V_MAX(-40.0f, scores[i] - highest));
+    float scale = (float)(-alpha / total);
+    for (uint32_t i = 0; i < words; i++)
+        scores[i] *= scale;
+    scores[target] += alpha;
+    return log(total) + highest - target_score;
 }

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Turn the tiled scores of `inputs` x `outputs` into alpha * (label - probability). Returns the loss. */
-double w2v_softmax_steps(float *scores, uint32_t inputs, const float *labels, uint32_t outputs, float alpha);
+/* Turn each word's score into alpha * (label - probability), in place. Returns the loss. */
+double w2v_softmax_steps(float *scores, uint32_t words, uint32_t target, float alpha);
 
 #endif

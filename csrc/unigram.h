@@ -19,9 +19,10 @@ bool w2v_unigram_build(const int64_t *counts, uint32_t words, double exponent, w
 static inline uint32_t w2v_unigram_draw(const w2v_unigram_bucket *table, uint32_t words, uint64_t bits)
 {
     uint32_t word = w2v_below(bits, words);
+    w2v_unigram_bucket bucket = table[word];
     /* A mask, because a branch here would be a coin toss that waits on a cache miss. */
-    uint32_t use_alias = 0u - ((uint32_t)bits >= table[word].own_share);
-    return word ^ ((word ^ table[word].alias) & use_alias);
+    uint32_t use_alias = 0u - ((uint32_t)bits >= bucket.own_share);
+    return word ^ ((word ^ bucket.alias) & use_alias);
 }
 
 #endif

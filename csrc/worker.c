@@ -23,11 +23,11 @@ w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, uint32_t 
     worker->kernel = kernel;
     worker->merge_rule = rule;
     w2v_sigmoid_init(&worker->sigmoid);
-    size_t tiles = model->full_softmax ? model->words / W2V_TILE + 1 : W2V_BATCH_TILES;
     if (init_weights(&worker->weights, model, private_rows) && w2v_plan_init(&worker->plan, model) &&
         w2v_scratch_init(&worker->hidden, 1, model->size) &&
         w2v_scratch_init(&worker->gradients, W2V_BATCH_INPUTS, model->size) &&
-        w2v_scratch_init(&worker->steps, 1, tiles * W2V_TILE_STRIDE))
+        w2v_scratch_init(&worker->steps, W2V_BATCH_INPUTS, W2V_STEP_STRIDE) &&
+        w2v_scratch_init(&worker->softmax, W2V_BATCH_INPUTS, model->full_softmax ? model->words + W2V_TILE_LANES : 0))
         return worker;
     w2v_worker_free(worker);
     return NULL;
@@ -44,6 +44,7 @@ void w2v_worker_free(w2v_worker *worker)
     free(worker->hidden.allocation);
     free(worker->gradients.allocation);
     free(worker->steps.allocation);
+    free(worker->softmax.allocation);
     free(worker);
 }
 

@@ -6,17 +6,20 @@
 #include "sigmoid.h"
 
 enum {
-    W2V_TILE = 6,          /* outputs scored at once */
-    W2V_TILE_LANES = 8,    /* floats that their scores take up */
-    W2V_BATCH_INPUTS = 10, /* the most inputs... */
-    W2V_BATCH_TILES = 4,   /* ...and tiles whose gradients are taken at the same weights */
-    W2V_TILE_STRIDE = W2V_BATCH_INPUTS * W2V_TILE_LANES,
+    W2V_TILE = 6,           /* outputs scored at once */
+    W2V_TILE_LANES = 8,     /* floats that their scores take up */
+    W2V_BATCH_INPUTS = 10,  /* the most inputs... */
+    W2V_BATCH_OUTPUTS = 24, /* ...and outputs that are scored before any of them moves */
+    W2V_STEP_STRIDE = 32,
 };
 
 typedef struct w2v_worker w2v_worker;
 typedef void w2v_kernel(w2v_worker *worker); /* trains on the planned windows */
 
 struct w2v_worker {
+    uint64_t words, predictions;
+    double loss;
+
     w2v_model model;
     w2v_kernel *kernel;
     w2v_sigmoid_table sigmoid;
@@ -25,11 +28,9 @@ struct w2v_worker {
     w2v_plan plan;
     w2v_scratch hidden;    /* CBOW's combined context */
     w2v_scratch gradients; /* updates on their way to input rows, one for each input of a batch */
-    w2v_scratch steps;     /* alpha * (label - prediction), by tile, input and lane */
+    w2v_scratch steps;     /* alpha * (label - prediction), by input and output of a batch */
+    w2v_scratch softmax;   /* the same for a whole vocabulary */
     float alpha;           /* of the latest window */
-
-    uint64_t words, predictions;
-    double loss;
 };
 
 /* `private_rows` of each matrix are copied, to be merged by `rule`. NULL if memory ran out. */

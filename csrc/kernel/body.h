@@ -3,28 +3,10 @@
  *   oct and the oct_ functions: the eight lanes that hold one tile's scores.
  *
  * The architectures here choose a window's inputs; plan.c has chosen its outputs. */
+#include <limits.h>
+
 #include "../dispatch.h"
 #include "step.h"
-
-/* Windows between a row's prefetch and its use. */
-enum { AHEAD = 3 };
-
-W2V_INLINE void prefetch_row(const float *row, size_t size)
-{
-    for (size_t at = 0; at < size; at += W2V_LINE_FLOATS)
-        W2V_PREFETCH(row + at);
-    W2V_PREFETCH(row + size - 1);
-}
-
-W2V_INLINE void prefetch_window(const w2v_worker *worker, const w2v_window *window)
-{
-    const w2v_plan *plan = &worker->plan;
-    /* The top of a Huffman path is always in cache, and its end is the last or close to it. */
-    uint32_t cold = W2V_MIN(window->outputs, worker->model.nodes ? 4 + worker->model.negative : 32);
-    for (uint32_t i = window->outputs - cold; i < window->outputs; i++)
-        prefetch_row(plan->outputs[window->first_output + i], worker->model.size);
-    prefetch_row(plan->inputs[W2V_MIN(window->center + worker->model.right, plan->kept_count - 1)], worker->model.size);
-}
 
 /* The index of a window's i-th context word. */
 W2V_INLINE uint32_t context(const w2v_window *window, uint32_t i)
@@ -38,7 +20,7 @@ W2V_INLINE float lock_factor(const w2v_worker *worker, uint32_t kept)
 }
 
 /* Each context word predicts the center by itself. They share the window's outputs. */
-W2V_INLINE void skip_gram(w2v_worker *worker, const w2v_window *window, likelihood *seen)
+W2V_INLINE void skip_gram(w2v_worker *worker, const w2v_window *window, likelihood *seen, prefetcher *ahead)
 {
     const size_t size = worker->model.size;
     const uint32_t contexts = window->end - window->first - 1;
@@ -50,7 +32,7 @@ W2V_INLINE void skip_gram(w2v_worker *worker, const w2v_window *window, likeliho
         if (worker->model.locks)
             for (uint32_t i = 0; i < count; i++)
                 row_clear(gradients[i] = w2v_scratch_row(&worker->gradients, i), size);
-        step(worker, window, inputs, worker->model.locks ? gradients : inputs, count, false, seen);
+        step(worker, window, inputs, worker->model.locks ? gradients : inputs, count, false, seen, ahead);
         if (worker->model.locks)
             for (uint32_t i = 0; i < count; i++)
                 rows_add(&inputs[i], 1, gradients[i], lock_factor(worker, context(window, done + i)), size);
@@ -60,7 +42,7 @@ W2V_INLINE void skip_gram(w2v_worker *worker, const w2v_window *window, likeliho
 
 /* The context's mean or sum predicts the center. As in word2vec.c, each word of a mean takes the
  * whole gradient; as in gensim, the words of a sum share it. */
-W2V_INLINE void cbow(w2v_worker *worker, const w2v_window *window, likelihood *seen)
+W2V_INLINE void cbow(w2v_worker *worker, const w2v_window *window, likelihood *seen, prefetcher *ahead)
 {
     const size_t size = worker->model.size;
     const uint32_t contexts = window->end - window->first - 1;
@@ -72,7 +54,8 @@ W2V_INLINE void cbow(w2v_worker *worker, const w2v_window *window, likelihood *s
     worker->plan.inputs[window->center] = rows[contexts];
     rows_sum(hidden, rows, contexts, worker->model.cbow_mean ? fraction : 1, size);
     row_clear(gradient, size);
-    step(worker, window, &hidden, &gradient, 1, true, seen);
+    prefetch_rows(ahead, 1);
+    step(worker, window, &hidden, &gradient, 1, true, seen, ahead);
     const float share = worker->model.cbow_mean ? 1 : fraction;
     if (!worker->model.locks)
         rows_add(rows, contexts, gradient, share, size);
@@ -88,11 +71,12 @@ void KERNEL(w2v_worker *worker)
     likelihood seen = likelihood_new();
     for (uint32_t i = 0; i < worker->plan.window_count; i++) {
         const w2v_window *window = &worker->plan.windows[i];
-        prefetch_window(worker, window + AHEAD);
+        prefetcher ahead = prefetch_start(worker, window);
         if (worker->model.skip_gram)
-            skip_gram(worker, window, &seen);
+            skip_gram(worker, window, &seen, &ahead);
         else
-            cbow(worker, window, &seen);
+            cbow(worker, window, &seen, &ahead);
+        prefetch_rows(&ahead, INT_MAX);
     }
     worker->loss += likelihood_loss(&seen);
 }

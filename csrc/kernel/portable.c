@@ -33,5 +33,6 @@ W2V_INLINE void vec_store(float *to, vec a) { vec_store_part(to, a, LANES); }
 
 #include "oct_portable.h"
 
+#define IN_REGISTER(value) (void)0
 #define KERNEL w2v_kernel_portable
 #include "body.h"

@@ -26,7 +26,7 @@ W2V_INLINE void store(float *to, vec value, size_t part)
     } while (0)
 
 /* Call band(..., at, width, part) for up to BAND registers at a time. The last has `part` lanes. */
-enum { BAND = 8 };
+enum { BAND = 14 };
 #define BAND_CASE(width, band, ...) \
     case width: band(__VA_ARGS__, at_, width, part_); break;
 #define EACH_BAND(size, band, ...)                                                        \
@@ -39,6 +39,9 @@ enum { BAND = 8 };
             BAND_CASE(3, band, __VA_ARGS__) BAND_CASE(4, band, __VA_ARGS__)               \
             BAND_CASE(5, band, __VA_ARGS__) BAND_CASE(6, band, __VA_ARGS__)               \
             BAND_CASE(7, band, __VA_ARGS__) BAND_CASE(8, band, __VA_ARGS__)               \
+            BAND_CASE(9, band, __VA_ARGS__) BAND_CASE(10, band, __VA_ARGS__)              \
+            BAND_CASE(11, band, __VA_ARGS__) BAND_CASE(12, band, __VA_ARGS__)             \
+            BAND_CASE(13, band, __VA_ARGS__) BAND_CASE(14, band, __VA_ARGS__)             \
         }                                                                                 \
     } while (0)
 
@@ -54,8 +57,9 @@ W2V_INLINE void sum_band(float *scratch, float *const *rows, uint32_t count, vec
     W2V_UNROLL for (int i = 0; i < width; i++)
         sums[i] = vec_set(0);
     for (uint32_t r = 0; r < count; r++) {
+        const float *row = rows[r] + at;
         W2V_UNROLL for (int i = 0; i < width; i++)
-            sums[i] = vec_add(sums[i], load(rows[r] + at + i * LANES, i == width - 1 ? part : LANES));
+            sums[i] = vec_add(sums[i], load(row + i * LANES, i == width - 1 ? part : LANES));
     }
     W2V_UNROLL for (int i = 0; i < width; i++)
         vec_store(scratch + at + i * LANES, vec_mul(sums[i], scale));

@@ -3,44 +3,64 @@
  * With the score s = x . y and the prediction p = sigmoid(s), or softmax(s) over all the outputs,
  * the cross-entropy has the derivative p - label by s. So with g = alpha * (label - p), descent
  * adds g * y to the input x and g * x to the output y. */
+#include <string.h>
+
 #include "../softmax.h"
 #include "likelihood.h"
+#include "prefetch.h"
 #include "tile.h"
 
 /* Turn one tile's scores into steps. */
 W2V_INLINE void sigmoid_steps(const w2v_worker *worker, float *scores, uint32_t count, const float *labels, uint32_t width,
                               float alpha, likelihood *seen)
 {
-    oct products = oct_set(1);
-    for (uint32_t m = 0; m < count; m++, scores += W2V_TILE_LANES) {
+    likelihood_expect(seen, count, W2V_TILE_LANES - width);
+    for (uint32_t m = 0; m < count; m++, scores += W2V_STEP_STRIDE) {
         oct errors = oct_sub(oct_load(labels), oct_sigmoid(&worker->sigmoid, oct_load(scores)));
         oct_store(scores, oct_mul(errors, oct_set(alpha)));
-        products = times_probabilities(products, errors);
+        likelihood_add(seen, errors);
     }
-    likelihood_add(seen, products, count * (W2V_TILE_LANES - width));
 }
 
-/* `gradients` receive the inputs' updates, and may be the inputs themselves. */
+/* Softmax needs every score before it can give any step. */
+static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *const *inputs, uint32_t count)
+{
+    const w2v_scratch *all = &worker->softmax;
+    float *const *outputs = worker->plan.outputs + window->first_output;
+    for (uint32_t n = 0; n < window->outputs; n += W2V_TILE)
+        WITH_CONSTANT(window->outputs - n, score_tile, all->data + n, all->stride, inputs, count, worker->model.size, outputs + n)
+    for (uint32_t m = 0; m < count; m++)
+        worker->loss += w2v_softmax_steps(w2v_scratch_row(all, m), window->outputs, worker->plan.kept[window->center].word, window->alpha);
+}
+
+/* `gradients` receive the inputs' updates, and may be the inputs themselves. `single` is a constant. */
 W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, float *const *inputs, float *const *gradients,
-                     uint32_t count, bool single, likelihood *seen)
+                     uint32_t count, bool single, likelihood *seen, prefetcher *ahead)
 {
     const size_t size = worker->model.size;
-    const bool softmax = worker->model.full_softmax;
-    const uint32_t batch = softmax ? window->outputs : W2V_BATCH_TILES * W2V_TILE;
-    for (uint32_t done = 0; done < window->outputs; done += batch) {
+    float *steps = worker->steps.data;
+    if (worker->model.full_softmax)
+        softmax_steps(worker, window, inputs, count);
+    for (uint32_t done = 0; done < window->outputs; done += W2V_BATCH_OUTPUTS) {
         float *const *outputs = worker->plan.outputs + window->first_output + done;
         const float *labels = worker->plan.labels + window->first_output + done;
-        const uint32_t width = W2V_MIN(window->outputs - done, batch);
-        float *steps = worker->steps.data;
-        for (uint32_t n = 0; n < width; n += W2V_TILE, steps += W2V_TILE_STRIDE) {
-            WITH_WIDTH(width - n, score_tile, steps, inputs, count, size, outputs + n)
-            if (!softmax)
-                sigmoid_steps(worker, steps, count, labels + n, W2V_MIN(width - n, W2V_TILE), window->alpha, seen);
+        const uint32_t width = W2V_MIN(window->outputs - done, W2V_BATCH_OUTPUTS);
+        if (worker->model.full_softmax) {
+            for (uint32_t m = 0; m < count; m++)
+                memcpy(steps + m * W2V_STEP_STRIDE, w2v_scratch_row(&worker->softmax, m) + done, width * sizeof(float));
+        } else {
+            for (uint32_t n = 0; n < width; n += W2V_TILE) {
+                WITH_CONSTANT(width - n, score_tile, steps + n, W2V_STEP_STRIDE, inputs, count, size, outputs + n)
+                sigmoid_steps(worker, steps + n, count, labels + n, W2V_MIN(width - n, W2V_TILE), window->alpha, seen);
+            }
         }
-        if (softmax)
-            worker->loss += w2v_softmax_steps(worker->steps.data, count, labels, width, window->alpha);
-        steps = worker->steps.data;
-        for (uint32_t n = 0; n < width; n += W2V_TILE, steps += W2V_TILE_STRIDE)
-            WITH_WIDTH(width - n, update_tile, steps, inputs, gradients, count, single, size, outputs + n)
+        prefetch_rows(ahead, 2);
+        for (uint32_t n = 0; single && n < width; n += W2V_TILE)
+            WITH_CONSTANT(width - n, update_single, steps + n, inputs[0], gradients[0], outputs + n, size)
+        /* Two even halves keep more registers busy than a full tile and a thin one. */
+        const uint32_t height = count > W2V_TILE ? (count + 1) / 2 : count;
+        for (uint32_t m = 0; !single && m < count; m += height)
+            WITH_CONSTANT(W2V_MIN(count - m, height), update_inputs, steps + m * W2V_STEP_STRIDE, inputs + m, gradients + m, outputs, width, size)
+        prefetch_rows(ahead, 2);
     }
 }

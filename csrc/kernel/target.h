@@ -12,6 +12,13 @@
 #define END_TARGET W2V_PRAGMA(GCC pop_options)
 #endif
 
+/* GCC would load a value again for each instruction that uses it, and loads are what runs short. */
+#if defined(__GNUC__) && !defined(__clang__) && !defined(W2V_EMULATED)
+#define IN_REGISTER(value) __asm__("" : "+v"(value))
+#else
+#define IN_REGISTER(value) (void)0
+#endif
+
 /* Tests define W2V_EMULATED and supply the intrinsics, to run a kernel that their processor lacks. */
 #ifndef W2V_EMULATED
 #include <immintrin.h>
