@@ -92,3 +92,46 @@ ptrdiff_t w2v_words_count_until(w2v_words *words, const w2v_words *part, const w
     }
     return (ptrdiff_t)done;
 }
+
+void w2v_words_find(const w2v_words *words, const w2v_words *part, uint32_t *ids)
+{
+    for (size_t id = 0; id < part->size; id++) {
+        size_t length;
+        const char *word = w2v_words_get(part, id, &length);
+        const w2v_word_slot *slot = words->slots ? w2v_words_slot(words, word, length, w2v_word_head(word, length)) : NULL;
+        ids[id] = slot && slot->length ? slot->id : W2V_UNKNOWN;
+    }
+}
+
+bool w2v_words_recount(w2v_words *words, const w2v_words *part, const w2v_words *more, w2v_token *tokens, size_t count)
+{
+    uint32_t *new_ids = calloc(part->size + more->size + 1, sizeof *new_ids); /* plus one; 0 until first seen */
+    size_t done = 0;
+    for (; new_ids && done < count; done++) {
+        size_t id = w2v_id_of(tokens[done]), length;
+        if (!new_ids[id]) {
+            const char *word = id < part->size ? w2v_words_get(part, id, &length) : w2v_words_get(more, id - part->size, &length);
+            if (!(new_ids[id] = w2v_words_add(words, word, length, 0) + 1))
+                break;
+        }
+        words->counts[new_ids[id] - 1]++;
+        tokens[done] = w2v_token_of(new_ids[id] - 1) | (tokens[done] & W2V_ENDS_SENTENCE);
+    }
+    free(new_ids);
+    return done == count;
+}
+
+size_t w2v_words_spell(const w2v_words *words, const w2v_token *tokens, size_t count, char *text)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t length;
+        const char *word = w2v_words_get(words, w2v_id_of(tokens[i]), &length);
+        if (text) {
+            memcpy(text + size, word, length);
+            text[size + length] = tokens[i] & W2V_ENDS_SENTENCE ? '\n' : ' ';
+        }
+        size += length + 1;
+    }
+    return size;
+}

@@ -31,6 +31,16 @@ void w2v_words_free(w2v_words *words);
 /* Add the chosen words of `part` (NULL: all) with their counts. `ids` receives their ids in `words`. */
 bool w2v_words_absorb(w2v_words *words, const w2v_words *part, const uint8_t *chosen, uint32_t *ids);
 
+/* The id in `words` of each word of `part`, or W2V_UNKNOWN. */
+void w2v_words_find(const w2v_words *words, const w2v_words *part, uint32_t *ids);
+
+/* Count tokens into `words` and renumber them by it. Their ids are those of `part`, and after those, of `more`. */
+bool w2v_words_recount(w2v_words *words, const w2v_words *part, const w2v_words *more, w2v_token *tokens, size_t count);
+
+/* Spell tokens out, each followed by a space or, at the end of a sentence, a newline.
+ * Returns the bytes that takes; with no `text`, only that. */
+size_t w2v_words_spell(const w2v_words *words, const w2v_token *tokens, size_t count, char *text);
+
 /* Count tokens whose ids are those of `part`, until there are more than `limit` words.
  * Returns how many were counted, or -1 if memory ran out. */
 ptrdiff_t w2v_words_count_until(w2v_words *words, const w2v_words *part, const w2v_token *tokens, size_t count, size_t limit);

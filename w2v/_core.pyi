@@ -38,6 +38,9 @@ class WordTable:
     def count_until(self, part: WordTable, tokens: NDArray[np.uint32], limit: int) -> int:
         """Count tokens numbered by `part` until there are more than `limit` words; return how many."""
 
+    def spell(self, tokens: NDArray[np.uint32]) -> memoryview:
+        """Tokens of str words as UTF-8 text, a sentence a line."""
+
     def encode_text(self, text: str) -> NDArray[np.uint32]: ...
     def encode_integers(self, values: NDArray[np.int64]) -> NDArray[np.uint32]: ...
     def encode_strings(self, text: NDArray[np.uint8], offsets: NDArray[np.int64]) -> NDArray[np.uint32]: ...
@@ -133,3 +136,32 @@ def rank(
     analogies: NDArray[np.int64] | None = None,
 ) -> None:
     """Update each query's heap of best `dots / norms`. With `analogies`, query i is row b + row c - row a of `dots`."""
+
+FIRST_LINK: int
+"""Phrase prefixes from this id up are links; see csrc/phrases.h."""
+
+class PairTable:
+    """A number for each pair of ids."""
+
+    def __init__(self, left: ArrayLike = (), right: ArrayLike = (), values: ArrayLike = ()) -> None: ...
+    def __len__(self) -> int: ...
+    def items(self, least: int = 1) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.int64]]:
+        """The left ids, right ids and values of the pairs whose value is at least `least`."""
+
+    def count_windows(self, tokens: NDArray[np.uint32], recent: NDArray[np.uint32], held: int) -> int:
+        """Count pairs within `len(recent)` words. The first `held` of `recent` carry over; returns the new `held`."""
+
+    def count_phrases(self, links: PairTable, connectors: int, tokens: NDArray[np.uint32], prefix: int) -> int:
+        """Count candidate phrases; takes and returns the prefix left open, or UNKNOWN."""
+
+class PhraseJoiner:
+    """`words` starts with the `connectors`, and `phrases` numbers the `spellings` from 1."""
+
+    def __init__(
+        self, words: list[Any], connectors: int, links: PairTable, phrases: PairTable, spellings: list[str]
+    ) -> None: ...
+    def join_piece(self, part: WordTable, tokens: NDArray[np.uint32]) -> tuple[WordTable, NDArray[np.uint32], list[Any]]:
+        """The joined words and tokens, and the last keys if they may yet join with the next piece."""
+
+    def join_sentence(self, sentence: tuple[Any, ...], phrases: list[Any]) -> list[Any]:
+        """The sentence, with each phrase replaced by its item of `phrases`."""

@@ -4,6 +4,7 @@
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_Decode, PyUnicode_DecodeUTF8
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
 
 import operator
@@ -26,3 +27,4 @@ include "_binding/tables.pxi"
 include "_binding/training.pxi"
 include "_binding/vector_file.pxi"
 include "_binding/ranking.pxi"
+include "_binding/pairs.pxi"

@@ -10,6 +10,7 @@ cdef extern from "tokenize.h" nogil:
         int64_t *counts
 
     uint32_t w2v_token_of(uint32_t)
+    uint32_t w2v_id_of(uint32_t)
     void w2v_tokens_translate(uint32_t *, size_t, const uint32_t *, size_t)
     void w2v_tokens_split_long(uint32_t *, size_t, size_t, size_t *)
     size_t w2v_tokens_sentences(const uint32_t *, size_t)
@@ -18,6 +19,9 @@ cdef extern from "tokenize.h" nogil:
     uint32_t w2v_words_add(w2v_words *, const char *, size_t, int64_t)
     uint32_t w2v_words_add_integer(w2v_words *, int64_t, int64_t)
     bint w2v_words_absorb(w2v_words *, const w2v_words *, const uint8_t *, uint32_t *)
+    void w2v_words_find(const w2v_words *, const w2v_words *, uint32_t *)
+    bint w2v_words_recount(w2v_words *, const w2v_words *, const w2v_words *, uint32_t *, size_t)
+    size_t w2v_words_spell(const w2v_words *, const uint32_t *, size_t, char *)
     ptrdiff_t w2v_words_count_until(w2v_words *, const w2v_words *, const uint32_t *, size_t, size_t)
     ptrdiff_t w2v_tokenize_text(w2v_words *, const char *, size_t, uint32_t *)
     ptrdiff_t w2v_tokenize_integers(w2v_words *, const int64_t *, size_t, uint32_t *)
@@ -46,6 +50,10 @@ def count_sentences(const uint32_t[::1] tokens):
 cdef int require_offsets(const int64_t[::1] offsets, Py_ssize_t length) except -1:
     steps = np.diff(offsets, prepend=0, append=length)
     require(offsets.shape[0] > 0 and steps.min() >= 0, "rising offsets inside the text")
+
+
+cdef int require_ids(tokens, size_t words) except -1:
+    require(not len(tokens) or w2v_id_of(np.asarray(tokens).max()) < words, "ids in the table")
 
 
 cdef class WordTable:
@@ -156,6 +164,13 @@ cdef class WordTable:
             counted = w2v_words_count_until(&self.table, &part.table, &tokens[0], tokens.shape[0], limit)
         allocated(counted >= 0)
         return counted
+
+    def spell(self, const uint32_t[::1] tokens):
+        require_ids(tokens, self.table.size)
+        cdef uint8_t[::1] text = np.empty(w2v_words_spell(&self.table, &tokens[0], tokens.shape[0], NULL), np.uint8)
+        with nogil:
+            w2v_words_spell(&self.table, &tokens[0], tokens.shape[0], <char *>&text[0])
+        return np.asarray(text).data
 
     def encode_text(self, str text not None):
         cdef Py_ssize_t length, count

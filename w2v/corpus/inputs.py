@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -18,6 +19,15 @@ from w2v.formats.files import is_path
 def _is_a(value: Any, module: str, *names: str) -> bool:
     """`isinstance` for a library that need not be installed, and is slow to import."""
     return module in sys.modules and isinstance(value, tuple(getattr(sys.modules[module], name) for name in names))
+
+
+def names_files(corpus: Any) -> bool:
+    """Whether a corpus that may be either is a path, or a list of `Path`s, and not sentences."""
+    return is_path(corpus) or (isinstance(corpus, list) and bool(corpus) and isinstance(corpus[0], os.PathLike))
+
+
+def open_corpus(corpus: Any, reading: Reading) -> Source:
+    return open_source(None, corpus, reading) if names_files(corpus) else open_source(corpus, None, reading)
 
 
 def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:

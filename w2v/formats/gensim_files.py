@@ -73,7 +73,7 @@ class _Importer:
         if not isinstance(state.get("delimiter"), str) or "connector_words" not in state:
             raise RefusedGlobal("a gensim older than 4.0 saved these phrases. Load and save them with gensim 4 first")
         state["scoring"] = {"original_scorer": "default", "npmi_scorer": "npmi"}[state["scoring"].name]
-        return Document("gensim phrases", state, {})
+        return Document("phrases" if record.name == "Phrases" else "frozen phrases", state, {})
 
 
 def _tree(codes: Iterable[Array], points: Iterable[Array]) -> Array:

@@ -10,7 +10,6 @@ _LOADERS = {
     "model": "Word2Vec.load",
     "phrases": "Phrases.load",
     "frozen phrases": "FrozenPhrases.load",
-    "gensim phrases": "Phrases.load",
     "index": "KeyedVectors.load_index",
 }
 

@@ -46,13 +46,17 @@ def _is_text_row(body: bytes, size: int) -> bool:
 def _is_binary_row(body: bytes, size: int) -> bool:
     """Whether the bytes after the first key are something other than text."""
     vector = body.partition(b" ")[2][: 4 * size]
-    return not _is_text_row(body, size) and bool(re.search(rb"[^\t\n\r -~]", vector.partition(b"\n")[0] or vector)) and (
-        bool(_CONTROL_BYTE.search(vector)) or "\ufffd" in vector.decode("utf-8", "replace")[:-1]
-    )
+    garbled = bool(_CONTROL_BYTE.search(vector)) or "\ufffd" in vector.decode("utf-8", "replace")[:-1]
+    return garbled and not _is_text_row(body, size)
 
 
-def guess_layout(head: bytes) -> Layout:
-    head = head.removeprefix(codecs.BOM_UTF8)
+def _is_wide(encoding: str) -> bool:
+    """Whether spaces and digits are not plain ASCII, as in UTF-16."""
+    return not " 1".encode(encoding).endswith(b" 1")
+
+
+def guess_layout(head: bytes, encoding: str) -> Layout:
+    head = (head.decode(encoding, "ignore").encode() if _is_wide(encoding) else head).removeprefix(codecs.BOM_UTF8)
     header = _HEADER.match(head)
     return Layout(bool(header and _is_binary_row(head[header.end() :], int(header[2]))), not header)
 
@@ -167,7 +171,7 @@ def read_vectors(
     """Every row's key and vector, repeated keys included."""
     if layout.binary and layout.no_header:
         raise ValueError("no_header=True is for text files: a binary file cannot be read without its header")
-    recoded = not layout.binary and not " \n".encode(encoding).endswith(b" \n")  # UTF-16 and the like
+    recoded = not layout.binary and _is_wide(encoding)
     reader = _Reader(name_of(file), layout, "utf-8" if recoded else encoding, errors, np.dtype(dtype))
     if recoded:
         return reader.read((text.encode() for text in read_chunks(file, encoding, errors)), limit, 0)

@@ -9,7 +9,8 @@ from typing import Any
 
 from w2v.arrays import all_finite
 from w2v.corpus.epochs import Epochs, Stored, Streamed
-from w2v.formats.files import File, is_path
+from w2v.corpus.inputs import names_files
+from w2v.formats.files import File
 from w2v.machine import simd
 from w2v.model.vocabulary import Vocabulary
 from w2v.settings import real_number, whole_number
@@ -70,7 +71,7 @@ class Trainer(Vocabulary):
         with self._exclusively():
             if self._run is None:
                 raise RuntimeError("this model has no training run to resume: use train")
-            sentences, corpus_file = (None, corpus) if is_path(corpus) else (corpus, corpus_file)
+            sentences, corpus_file = (None, corpus) if names_files(corpus) else (corpus, corpus_file)
             epochs = self._epochs_of(sentences, corpus_file, self._run.tokens, None)
             if epochs.tokens != self._run.tokens:
                 raise ValueError(

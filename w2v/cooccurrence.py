@@ -1,0 +1,81 @@
+"""The count-based baseline for word2vec: a co-occurrence matrix and its truncated SVD."""
+
+from typing import Any
+
+import numpy as np
+
+from w2v import _core, vocab
+from w2v.arrays import Array
+from w2v.corpus.census import take_census
+from w2v.corpus.epochs import Stored
+from w2v.corpus.inputs import open_corpus
+from w2v.corpus.source import Reading
+from w2v.extras import import_extra
+from w2v.settings import Tokenizer, whole_number, worker_count
+from w2v.vectors.keyed_vectors import KeyedVectors
+
+_PAIRS_AT_ONCE = 1 << 20
+
+
+class Cooccurrence:
+    """Counts how often each two words are within `window` of each other. It needs the `sklearn` extra.
+
+    `corpus` is anything that `Word2Vec` takes, or a path. `matrix` is the symmetric SciPy sparse matrix of
+    counts, whose rows and columns are `index_to_key`. Words under `min_count` are taken out first.
+    """
+
+    def __init__(
+        self,
+        corpus: Any,
+        window: int = 2,
+        min_count: int = 1,
+        workers: int | None = None,
+        tokenizer: Tokenizer | None = None,
+        encoding: str = "utf-8",
+    ) -> None:
+        sparse = import_extra("scipy.sparse", "sklearn")
+        self.window = whole_number("window", window, 1)
+        census = take_census(open_corpus(corpus, Reading(worker_count(workers), tokenizer, encoding)), keep_tokens=True)
+        kept = vocab.select(census.words, vocab.survivors(census.words, min_count, None), by_count=True)
+        if not kept.keys:
+            raise vocab.empty_vocabulary(census.tokens, len(census.words), min_count, None)
+        self.index_to_key, self.counts = kept.keys, kept.counts
+        self.key_to_index = {key: row for row, key in enumerate(kept.keys)}
+
+        rows = np.full(len(census.words), _core.UNKNOWN, np.uint32)
+        rows[kept.ids] = np.arange(len(kept.ids))
+        assert census.encoded is not None
+        low, high, counts = self._count(Stored(census.encoded, census.tokens, rows)).items()
+        upper = sparse.csr_matrix((counts, (low, high)), shape=(len(kept.keys),) * 2)
+        self.matrix = upper + upper.T
+
+    def _count(self, corpus: Stored) -> _core.PairTable:
+        pairs, recent, held = _core.PairTable(), np.empty(min(self.window, corpus.tokens), np.uint32), 0
+        step = _PAIRS_AT_ONCE // len(recent) + 1
+        for tokens in corpus.read():
+            for start in range(0, len(tokens), step):
+                held = pairs.count_windows(tokens[start : start + step], recent, held)
+        return pairs
+
+    def _ppmi(self) -> Any:
+        totals = np.asarray(self.matrix.sum(axis=1), float).ravel()
+        weighted = self.matrix.astype(np.float32)
+        expected = totals.repeat(np.diff(weighted.indptr)) * totals[weighted.indices] / max(totals.sum(), 1)
+        weighted.data = np.maximum(np.log(weighted.data / expected), 0).astype(np.float32)
+        weighted.eliminate_zeros()
+        return weighted
+
+    def factorize(self, vector_size: int = 100, weighting: str = "ppmi", power: float = 0.5, seed: int = 1) -> KeyedVectors:
+        """Vectors U * S ** `power` from the truncated SVD of the matrix, weighted by 'ppmi' or left 'raw'."""
+        if weighting not in ("ppmi", "raw"):
+            raise ValueError(f"weighting must be 'ppmi' or 'raw', not {weighting!r}")
+        if whole_number("vector_size", vector_size, 1) > len(self.index_to_key):
+            raise ValueError(f"vector_size={vector_size} is more than the {len(self.index_to_key)} words can fill")
+        matrix = self._ppmi() if weighting == "ppmi" else self.matrix.astype(np.float32)
+        left, singular, _ = import_extra("sklearn.utils.extmath", "sklearn").randomized_svd(
+            matrix, vector_size, n_oversamples=30, n_iter=7, random_state=seed
+        )
+        vectors: Array = np.ascontiguousarray(left * singular**power, np.float32)
+        result = KeyedVectors(vector_size)
+        result._fill(list(self.index_to_key), vectors, {"count": self.counts.copy()})
+        return result
