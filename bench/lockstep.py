@@ -50,7 +50,9 @@ def main() -> None:
         for mode in args.modes:
             path = getattr(corpora, task)()
             models = (train_in_lock_step(corpus_file=path, workers=count, **MODES[mode]) for count in args.workers)
-            cells = (" / ".join(f"{score:.1f}" for score in getattr(scores, task)(model.wv).values()) for model in models)
+            cells = (
+                " / ".join(f"{score:.1f}" for score in getattr(scores, task)(model.wv).values()) for model in models
+            )
             print(f"| {task} | {mode} |", " | ".join(cells), "|", flush=True)
 
 

@@ -17,6 +17,7 @@
 #define W2V_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 #endif
 #define W2V_UNROLL _Pragma("GCC unroll 16")
+#define W2V_KEEP_LOOP _Pragma("GCC unroll 1") /* so that it is vectorised, not unrolled first */
 #else
 #include <intrin.h>
 #define W2V_INLINE static __forceinline
@@ -28,6 +29,7 @@
 #define W2V_PREFETCH_TO_WRITE(address) __prefetch(address)
 #endif
 #define W2V_UNROLL
+#define W2V_KEEP_LOOP
 #endif
 
 #define W2V_MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -15,16 +15,11 @@ typedef struct {
     uint32_t *due;            /* scratch for a merge */
 } w2v_replica;
 
-typedef struct {
-    uint32_t workers;
-    float stiffness; /* the share of the way to its optimum that one use moves a row, over alpha */
-} w2v_merge_rule;
-
 bool w2v_replica_init(w2v_replica *replica, float *shared, size_t size, uint32_t first, uint32_t count);
 void w2v_replica_free(w2v_replica *replica);
 
 /* Add the changes of each row that has had `least_uses` to the shared row, and take the result. */
-void w2v_replica_merge(w2v_replica *replica, w2v_merge_rule rule, float alpha, uint32_t least_uses);
+void w2v_replica_merge(w2v_replica *replica, uint32_t least_uses);
 
 W2V_INLINE float *w2v_replica_row(const w2v_replica *replica, uint32_t row)
 {

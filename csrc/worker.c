@@ -1,7 +1,5 @@
 #include "worker.h"
 
-/* A private row is merged after this many uses: often for frequent rows, seldom for the others. */
-enum { USES_BETWEEN_MERGES = 32 };
 /* The most that one plan holds, so that even huge windows hand control back in time. */
 #define PLAN_FLOPS 200000000u
 
@@ -14,14 +12,14 @@ static bool init_weights(w2v_weights *weights, const w2v_model *model, uint32_t 
            w2v_replica_init(&weights->nodes, model->nodes, model->size, model->words - 1 - nodes, model->nodes ? nodes : 0);
 }
 
-w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, uint32_t private_rows, w2v_merge_rule rule)
+w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, uint32_t private_rows, uint32_t uses_between_merges)
 {
     w2v_worker *worker = calloc(1, sizeof *worker);
     if (!worker)
         return NULL;
     worker->model = *model;
     worker->kernel = kernel;
-    worker->merge_rule = rule;
+    worker->uses_between_merges = uses_between_merges;
     w2v_sigmoid_init(&worker->sigmoid);
     if (init_weights(&worker->weights, model, private_rows) && w2v_plan_init(&worker->plan, model) &&
         w2v_scratch_init(&worker->hidden, 1, model->size) &&
@@ -57,9 +55,9 @@ bool w2v_worker_load(w2v_worker *worker, const w2v_block *block)
 
 static void merge(w2v_worker *worker, uint32_t least_uses)
 {
-    w2v_replica_merge(&worker->weights.input, worker->merge_rule, worker->alpha, least_uses);
-    w2v_replica_merge(&worker->weights.output, worker->merge_rule, worker->alpha, least_uses);
-    w2v_replica_merge(&worker->weights.nodes, worker->merge_rule, worker->alpha, least_uses);
+    w2v_replica_merge(&worker->weights.input, least_uses);
+    w2v_replica_merge(&worker->weights.output, least_uses);
+    w2v_replica_merge(&worker->weights.nodes, least_uses);
 }
 
 bool w2v_worker_run(w2v_worker *worker, uint64_t flops)
@@ -71,8 +69,7 @@ bool w2v_worker_run(w2v_worker *worker, uint64_t flops)
         if (plan->window_count == 0)
             continue;
         worker->kernel(worker);
-        worker->alpha = plan->windows[0].alpha;
-        merge(worker, USES_BETWEEN_MERGES);
+        merge(worker, worker->uses_between_merges);
     }
     return plan->next < plan->last;
 }

@@ -24,17 +24,16 @@ struct w2v_worker {
     w2v_kernel *kernel;
     w2v_sigmoid_table sigmoid;
     w2v_weights weights;
-    w2v_merge_rule merge_rule;
+    uint32_t uses_between_merges;
     w2v_plan plan;
     w2v_scratch hidden;    /* CBOW's combined context */
     w2v_scratch gradients; /* updates on their way to input rows, one for each input of a batch */
     w2v_scratch steps;     /* alpha * (label - prediction), by input and output of a batch */
     w2v_scratch softmax;   /* the same for a whole vocabulary */
-    float alpha;           /* of the latest window */
 };
 
-/* `private_rows` of each matrix are copied, to be merged by `rule`. NULL if memory ran out. */
-w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, uint32_t private_rows, w2v_merge_rule rule);
+/* `private_rows` of each matrix are copied, and each is merged after so many uses. NULL if memory ran out. */
+w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, uint32_t private_rows, uint32_t uses_between_merges);
 void w2v_worker_free(w2v_worker *worker);
 
 bool w2v_worker_load(w2v_worker *worker, const w2v_block *block);

@@ -94,9 +94,7 @@ class Network:
 class Worker:
     """One thread's scratch space and private rows."""
 
-    def __init__(
-        self, network: Network, simd: str, private_rows: int = 0, workers: int = 1, stiffness: float = 0
-    ) -> None: ...
+    def __init__(self, network: Network, simd: str, private_rows: int = 0, uses_between_merges: int = 1) -> None: ...
     def load(
         self,
         tokens: NDArray[np.uint32],
@@ -160,7 +158,9 @@ class PhraseJoiner:
     def __init__(
         self, words: list[Any], connectors: int, links: PairTable, phrases: PairTable, spellings: list[str]
     ) -> None: ...
-    def join_piece(self, part: WordTable, tokens: NDArray[np.uint32]) -> tuple[WordTable, NDArray[np.uint32], list[Any]]:
+    def join_piece(
+        self, part: WordTable, tokens: NDArray[np.uint32]
+    ) -> tuple[WordTable, NDArray[np.uint32], list[Any]]:
         """The joined words and tokens, and the last keys if they may yet join with the next piece."""
 
     def join_sentence(self, sentence: tuple[Any, ...], phrases: list[Any]) -> list[Any]:

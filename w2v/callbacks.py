@@ -1,11 +1,10 @@
 """Code that runs between epochs, when the model can be queried and saved."""
 
 import math
-import os
 from collections.abc import Callable
 from typing import Any
 
-from w2v.formats.files import PathLike
+from w2v.formats.files import PathLike, require_writable
 from w2v.settings import real_number, whole_number
 
 
@@ -35,9 +34,7 @@ class Checkpoint(Callback):
         self.path, self.every = path, whole_number("every", every, 1)
 
     def on_train_begin(self, model: Any) -> None:
-        folder = os.path.dirname(os.path.abspath(os.path.expanduser(self.path)))
-        if "://" not in os.fspath(self.path) and not os.path.isdir(folder):
-            raise FileNotFoundError(f"cannot write the checkpoint {self.path}: there is no folder {folder}")
+        require_writable(self.path)
 
     def on_epoch_end(self, model: Any) -> None:
         if len(model.history) % self.every == 0:

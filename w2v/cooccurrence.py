@@ -65,7 +65,9 @@ class Cooccurrence:
         weighted.eliminate_zeros()
         return weighted
 
-    def factorize(self, vector_size: int = 100, weighting: str = "ppmi", power: float = 0.5, seed: int = 1) -> KeyedVectors:
+    def factorize(
+        self, vector_size: int = 100, weighting: str = "ppmi", power: float = 0.5, seed: int = 1
+    ) -> KeyedVectors:
         """Vectors U * S ** `power` from the truncated SVD of the matrix, weighted by 'ppmi' or left 'raw'."""
         if weighting not in ("ppmi", "raw"):
             raise ValueError(f"weighting must be 'ppmi' or 'raw', not {weighting!r}")

@@ -93,7 +93,11 @@ def _archive(name: str, entry: dict[str, Any]) -> Path:
     import pooch
 
     def is_whole(path: Path) -> bool:
-        return path.is_file() and path.stat().st_size == entry["file_size"] and pooch.file_hash(path, "md5") == entry["checksum"]
+        return (
+            path.is_file()
+            and path.stat().st_size == entry["file_size"]
+            and pooch.file_hash(path, "md5") == entry["checksum"]
+        )
 
     ours = cache_folder() / name / entry["file_name"]
     gensims = Path(os.environ.get("GENSIM_DATA_DIR", "~/gensim-data")).expanduser() / name / entry["file_name"]

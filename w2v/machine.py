@@ -45,4 +45,6 @@ def require_memory(needed: int, purpose: str) -> None:
     address_space = resource.getrlimit(resource.RLIMIT_AS)[0]
     limit = min(installed, _container_limit("memory.max"), address_space if address_space > 0 else math.inf)
     if needed > limit:
-        raise MemoryError(f"{purpose} would take {needed / 1e9:,.1f} GB, and this process can have {limit / 1e9:,.1f} GB")
+        raise MemoryError(
+            f"{purpose} would take {needed / 1e9:,.1f} GB, and this process can have {limit / 1e9:,.1f} GB"
+        )

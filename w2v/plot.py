@@ -16,17 +16,13 @@ from w2v.arrays import Array, Key
 from w2v.extras import import_extra
 from w2v.formats import vector_writer
 from w2v.formats.files import PathLike, writing
+from w2v.formats.text import printable
 from w2v.training.run import Epoch
 from w2v.vectors.keyed_vectors import KeyedVectors
 from w2v.vectors.table import unit
 
 logger = logging.getLogger(__name__)
 MOST_LABELS = 1000
-
-
-def printable(key: Any) -> str:
-    """A key on one line, with nothing that a terminal or a table would act on."""
-    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in str(key))
 
 
 def neighbourhoods(vectors: KeyedVectors, words: Iterable[Key], topn: int) -> dict[Key, int]:
@@ -94,7 +90,9 @@ def _place(axes: Any, labels: list[Any], points: Array) -> None:
 def plot_words(vectors: KeyedVectors, words: Sequence[Key], path: PathLike, topn: int = 8) -> None:
     """Draw `words` and `topn` neighbours of each, a colour a word, on their first two principal components."""
     if not 0 < len(words) * (topn + 1) <= MOST_LABELS:
-        raise ValueError(f"a picture holds 1 to {MOST_LABELS} labels, not {len(words) * (topn + 1)}; the Projector takes more")
+        raise ValueError(
+            f"a picture holds 1 to {MOST_LABELS} labels, not {len(words) * (topn + 1)}; the Projector takes more"
+        )
     groups = neighbourhoods(vectors, words, topn)
     units = np.nan_to_num(unit(vectors[groups].astype(float)))
     left, singular, _ = np.linalg.svd(units - units.mean(axis=0), full_matrices=False)
@@ -136,5 +134,7 @@ def write_projector(vectors: KeyedVectors, prefix: PathLike, keys: Iterable[Key]
             vector_writer.write_rows(text, [b""] * len(rows), rows, None, binary=False, newlines=True)
             tensor.write(text.getvalue().replace(b" ", b"\t"))
         # One column takes no header, and the Projector would skip a blank line.
-        metadata.writelines(f"{printable(key) if str(key).strip() else repr(key)}\n".encode() for key in chosen.index_to_key)
+        metadata.writelines(
+            f"{printable(key) if str(key).strip() else repr(key)}\n".encode() for key in chosen.index_to_key
+        )
     return paths

@@ -110,7 +110,7 @@ cdef class PhraseJoiner:
 
     def join_sentence(self, tuple sentence not None, list phrases not None):
         cdef size_t i, undecided, length = len(sentence), count
-        require(length < W2V_UNKNOWN - len(phrases) and len(phrases) == self.spellings.table.size, "a result a phrase")
+        require(length + self.spellings.table.size < W2V_UNKNOWN and len(phrases) == len(self.spellings), "a result a phrase")
         cdef uint32_t *ids = <uint32_t *>malloc((2 * length + 1) * sizeof(uint32_t))
         allocated(ids != NULL)
         cdef uint32_t *tokens = ids + length

@@ -58,4 +58,6 @@ def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
         # A class of the user's that is its own iterator may start again in __iter__.
         restarts = inspect.isfunction(type(sentences).__iter__) and not isinstance(sentences, io.IOBase)
         return Sentences(sentences, reading, changes=restarts, one_shot=True)
-    return Sentences(sentences, reading, changes=not (type(sentences) in (list, tuple) or isinstance(sentences, np.ndarray)))
+    return Sentences(
+        sentences, reading, changes=not (type(sentences) in (list, tuple) or isinstance(sentences, np.ndarray))
+    )

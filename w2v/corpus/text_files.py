@@ -1,6 +1,7 @@
 """Text files as a corpus: a sentence a line, tokens between white space."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from w2v.formats.text import read_chunks, split_lines
 from w2v.parallel import ordered_map
 
 LONGEST_TOKEN = 1 << 20
+_BEFORE_BLANK_LINE = re.compile(r"\n(?=[^\S\n]*\n)")
 _MOST_READERS = 16  # beyond this, merging their counts is what takes the time
 
 
@@ -47,7 +49,7 @@ def _whole_lines(chunks: Iterable[str], name: str, split_long_lines: bool) -> It
         if cut:
             yield text[:cut]
     if carried:
-        yield carried + "\n"
+        yield carried + "\r"  # ends the last sentence, and is not counted as a line
 
 
 def _first_lines(texts: Iterable[str], limit: int) -> Iterator[str]:
@@ -59,6 +61,13 @@ def _first_lines(texts: Iterable[str], limit: int) -> Iterator[str]:
             return
         yield text
         limit -= ended
+
+
+def _filled(texts: Iterable[str], token: str) -> Iterator[str]:
+    last = "\n"
+    for text in texts:
+        yield _BEFORE_BLANK_LINE.sub("\n" + token, last + text)[len(last) :]
+        last = "\n" if text.endswith("\n") else ""
 
 
 def _encode(text: str) -> Piece:
@@ -74,6 +83,7 @@ class TextFiles(Source):
     limit: int | None = None  # lines of each file
     longest: int | None = None  # tokens of a sentence
     lines_end_sentences: bool = True
+    blank: str | None = None  # a token to stand for each blank line
 
     def __post_init__(self) -> None:
         self.one_shot = any(not is_path(file) or (is_local(file) and not is_replaceable(file)) for file in self.files)
@@ -84,11 +94,14 @@ class TextFiles(Source):
             if not self.lines_end_sentences:
                 chunks = (chunk.replace("\n", " ").replace("\r", " ") for chunk in chunks)
             texts = _whole_lines(chunks, name_of(file), self.reading.tokenizer is None or not self.lines_end_sentences)
+            texts = texts if self.blank is None else _filled(texts, self.blank)
             yield from texts if self.limit is None else _first_lines(texts, self.limit)
 
     def pieces(self) -> Iterator[Piece]:
         if self.reading.tokenizer is None:
-            pieces: Iterator[Piece] = ordered_map(_encode, self._texts(), min(self.reading.workers, _MOST_READERS), queued=2)
+            pieces: Iterator[Piece] = ordered_map(
+                _encode, self._texts(), min(self.reading.workers, _MOST_READERS), queued=2
+            )
         else:
             lines = (line for text in self._texts() for line in split_lines(text) if line.strip())
             pieces = tokenized_pieces(lines, self.reading.tokenizer, self.reading.workers)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from w2v.corpus.source import Piece
 from w2v import _core
+from w2v.corpus.source import Piece
 from w2v.extras import import_extra
 from w2v.parallel import ordered_map
 from w2v.settings import Tokenizer

@@ -36,7 +36,9 @@ def holds_analogies(file: File, encoding: str = "utf-8") -> bool:
 def read_analogies(file: File, encoding: str = "utf-8") -> list[Section]:
     """`: section` lines, each followed by lines of four words. Lines above the first section are a title."""
     lines = _content(file, encoding)
-    headings = [bool(re.match(r"\s*:", line)) and (line.split()[0] == ":" or len(line.split()) != 4) for _, line in lines]
+    headings = [
+        bool(re.match(r"\s*:", line)) and (line.split()[0] == ":" or len(line.split()) != 4) for _, line in lines
+    ]
     first = headings.index(True) if any(headings) else 0
     first = 0 if all(len(line.split()) == 4 for _, line in lines[:first]) else first
     sections: list[Section] = []

@@ -65,14 +65,26 @@ def _from_decompressor(error: Exception) -> bool:
     return any(name in frame.f_globals["__name__"] for name in ("gzip", "bz2", "lzma", "compression", "zstd", "lz4"))
 
 
+def require_writable(file: File) -> None:
+    """Fail now, not after the work whose result is to go there."""
+    if not is_local(file):
+        return
+    target = Path(os.path.realpath(os.path.expanduser(file)))
+    if target.is_dir():
+        raise IsADirectoryError(f"cannot write {file}: it is a folder")
+    if is_replaceable(file) and not target.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {file}: there is no folder {target.parent}")
+    if is_replaceable(file) and not os.access(target.parent, os.W_OK):
+        raise PermissionError(f"cannot write {file}: the folder {target.parent} is not writable")
+
+
 @contextmanager
 def workspace(target: Path) -> Iterator[Path]:
     """An empty folder beside `target`, held by one process at a time.
 
     Its name is fixed, so what a killed process left there goes with the next attempt.
     """
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"cannot write {target}: there is no folder {target.parent}")
+    require_writable(target)
     folder = target.with_name(f".w2v-{zlib.crc32(os.fsencode(target.name)):08x}.partial")
     with _locked(folder):
         try:

@@ -46,7 +46,11 @@ class _Importer:
             columns = {name: plain(column) for name, column in state["expandos"].items()}
         else:
             entries = [state["vocab"][key].state for key in keys]
-            columns = {name: [plain(entry[name]) for entry in entries] for name in ("count", "code", "point") if entries and name in entries[0]}
+            columns = {
+                name: [plain(entry[name]) for entry in entries]
+                for name in ("count", "code", "point")
+                if entries and name in entries[0]
+            }
             columns["count"] = np.array([count or 0 for count in columns.get("count", ())], np.int64)
         keys = [plain(key) for key in keys]
         while keys and keys[-1] is None:  # rows that were set aside and never filled

@@ -35,7 +35,9 @@ def is_native(head: bytes) -> bool:
 
 
 def _checksum(array: Array) -> int:
-    return zlib.crc32(array.reshape(-1).view(np.uint8).data, zlib.crc32(f"{array.dtype.str}{list(array.shape)}".encode()))
+    return zlib.crc32(
+        array.reshape(-1).view(np.uint8).data, zlib.crc32(f"{array.dtype.str}{list(array.shape)}".encode())
+    )
 
 
 def _plain_value(value: Any) -> Any:

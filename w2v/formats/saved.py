@@ -32,5 +32,7 @@ def load_document(file: File, kinds: Collection[str] = _LOADERS, mmap: str | Non
                 "For word2vec.c's, GloVe's and fastText's files, use KeyedVectors.load_word2vec_format"
             )
     if document.kind not in kinds:
-        raise ValueError(f"{name} is a file of the kind '{document.kind}': use {_LOADERS.get(document.kind, 'a newer w2v')}")
+        raise ValueError(
+            f"{name} is a file of the kind '{document.kind}': use {_LOADERS.get(document.kind, 'a newer w2v')}"
+        )
     return document

@@ -1,4 +1,4 @@
-"""Decoding a text file, with errors that say where and what to do."""
+"""Text in and out: decoding a file, with errors that say where and what to do."""
 
 import codecs
 from collections.abc import Iterator
@@ -34,10 +34,10 @@ def read_chunks(file: File, encoding: str = "utf-8", errors: str = "strict") -> 
             if at_start and 4 * text[:4096].count("\0") > len(text[:4096]):
                 raise ValueError(f"{name_of(file)} is full of NUL bytes, so it is not {encoding} text. {remedy}")
             yield text.removeprefix("\ufeff") if at_start else text
-            lines, at_start = lines + _count_lines(text), False
+            lines, at_start = lines + count_lines(text), False
 
 
-def _count_lines(text: str) -> int:
+def count_lines(text: str) -> int:
     return len(text) - len(text.replace("\n", ""))  # several times faster than str.count
 
 
@@ -49,3 +49,8 @@ def split_lines(text: str) -> list[str]:
 
 def read_lines(file: File, encoding: str = "utf-8", errors: str = "strict") -> list[str]:
     return split_lines("".join(read_chunks(file, encoding, errors)))
+
+
+def printable(key: object) -> str:
+    """A key on one line, with nothing that a terminal or a table would act on."""
+    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in str(key))

@@ -90,13 +90,17 @@ class _Reader:
                 "for a saved model, use load()"
             )
         if not 0 < self.size <= MOST["vector_size"]:
-            raise ValueError(f"{self.name}, line 1: a vector must have 1 to {MOST['vector_size']:,} numbers, not {self.size}")
+            raise ValueError(
+                f"{self.name}, line 1: a vector must have 1 to {MOST['vector_size']:,} numbers, not {self.size}"
+            )
         if self.layout.binary and _is_text_row(body, self.size):
             raise ValueError(f"{self.name} is a text file: pass binary=False")
         if not self.layout.binary and header and _is_binary_row(body, self.size):
             raise ValueError(f"{self.name} is a binary file: pass binary=True")
 
-        self.wanted = min((count for count in (self.claimed, limit) if count is not None), default=np.iinfo(np.int64).max)
+        self.wanted = min(
+            (count for count in (self.claimed, limit) if count is not None), default=np.iinfo(np.int64).max
+        )
         self.least_row = self.size * (4 if self.layout.binary else 2) + 1
         room = self.wanted if self.claimed is not None and self.wanted * self.least_row <= file_size else 0
         self.vectors = np.empty((self._affordable(room), self.size), self.dtype)
@@ -128,7 +132,9 @@ class _Reader:
         elif b"\0" in b"".join([data[start:stop] for start, stop in spans[:: max(len(spans) // 16, 1)].tolist()]):
             row = next(row for row in range(done, len(self.keys)) if "\0" in self.keys[row])
             if self.keys[row] != "\0":  # the null word
-                raise ValueError(f"{self.name}, row {row + 1}: this is no key; is the header's size of {self.size} wrong?")
+                raise ValueError(
+                    f"{self.name}, row {row + 1}: this is no key; is the header's size of {self.size} wrong?"
+                )
         if problem:
             raise ValueError(f"{self.name}, line {self.lines + 1}: {problem}; expected a key and {self.size} numbers")
         if len(data) - used > LONGEST_ROW:

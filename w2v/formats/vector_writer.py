@@ -39,7 +39,9 @@ def encode_keys(keys: Iterable[Any], binary: bool, prefix: str = "") -> list[byt
         joined = "\0".join(texts)
         if all(texts) and not any(blank in joined for blank in " \t\r\n"):
             return (" \n".join(texts) + " ").encode().split(b"\n") if texts else []
-        return [(text + " " if text and not _BLANK.search(text) else _awkward_key(text, binary)).encode() for text in texts]
+        return [
+            (text + " " if text and not _BLANK.search(text) else _awkward_key(text, binary)).encode() for text in texts
+        ]
     except UnicodeEncodeError as error:
         key = next(text for text in texts if error.object[error.start] in text)
         raise ValueError(f"UTF-8 cannot hold the key {key!r}: use save()") from None

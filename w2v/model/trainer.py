@@ -59,7 +59,9 @@ class Trainer(Vocabulary):
             self.compute_loss = self.compute_loss if compute_loss is None else bool(compute_loss)
             if total_words is None and total_examples == self.corpus_count:
                 total_words = self.corpus_total_words
-            return self._start_run(self._epochs_of(corpus_iterable, corpus_file, total_words, total_examples), callbacks)
+            return self._start_run(
+                self._epochs_of(corpus_iterable, corpus_file, total_words, total_examples), callbacks
+            )
 
     def resume(
         self, corpus: Any = None, corpus_file: File | list[File] | None = None, callbacks: Sequence[Any] = ()
@@ -121,7 +123,13 @@ class Trainer(Vocabulary):
 
         trained = read = 0
         self.stop_training = False
-        logger.info("training %d words for %d epochs on %d workers, with %s", len(keys), run.epochs - run.done, self.workers, simd())
+        logger.info(
+            "training %d words for %d epochs on %d workers, with %s",
+            len(keys),
+            run.epochs - run.done,
+            self.workers,
+            simd(),
+        )
         notify("on_train_begin")
         while run.done < run.epochs and not self.stop_training:
             notify("on_epoch_begin")
@@ -145,17 +153,23 @@ class Trainer(Vocabulary):
         workers = max(min(self.workers, math.ceil(epochs.tokens / size)), 1)
         schedule = run.schedule(self.seed, len(self.history), epochs.tokens)
         try:
-            tally = train_epoch(network, self, workers, blocks.cut(pieces, size, blocks.margin(self)), schedule, advance)
+            tally = train_epoch(
+                network, self, workers, blocks.cut(pieces, size, blocks.margin(self)), schedule, advance
+            )
         finally:
             self.wv.norms = None
         self._check_finite(run, tally)
 
         run.done, run.tokens = run.done + 1, epochs.tokens
-        epoch = Epoch(tally.loss / max(tally.predictions, 1), run.alpha_after(run.done), tally.read, time.perf_counter() - started)
+        epoch = Epoch(
+            tally.loss / max(tally.predictions, 1), run.alpha_after(run.done), tally.read, time.perf_counter() - started
+        )
         self.history.append(epoch)
         self.total_train_time += epoch.seconds
         self.running_training_loss += tally.loss if self.compute_loss else 0
-        logger.info("epoch %d/%d: loss %.4f, %d words in %.1f s", run.done, run.epochs, epoch.loss, epoch.words, epoch.seconds)
+        logger.info(
+            "epoch %d/%d: loss %.4f, %d words in %.1f s", run.done, run.epochs, epoch.loss, epoch.words, epoch.seconds
+        )
         return tally
 
     def _check_finite(self, run: Run, tally: Tally) -> None:

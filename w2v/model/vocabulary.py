@@ -86,7 +86,9 @@ class Vocabulary(State):
         if not self.max_vocab_size:
             return take_census(source, keep_tokens)
         rule = trim_rule or self.trim_rule
-        return take_bounded_census(source, self.max_vocab_size, lambda words, least: vocab.survivors(words, least, rule))
+        return take_bounded_census(
+            source, self.max_vocab_size, lambda words, least: vocab.survivors(words, least, rule)
+        )
 
     def _adopt(self, census: Census, update: bool, keep_raw_vocab: bool, trim_rule: TrimRule | None) -> Tokens:
         """Make the vocabulary, or add to it. Returns the row of each of the census's words."""

@@ -200,7 +200,12 @@ class Word2Vec(Trainer):
         return (0 - np.diff(totals)).astype(np.float32)
 
     def save(
-        self, fname_or_handle: File, separately: Any = None, sep_limit: int = 0, ignore: Any = (), pickle_protocol: int = 4
+        self,
+        fname_or_handle: File,
+        separately: Any = None,
+        sep_limit: int = 0,
+        ignore: Any = (),
+        pickle_protocol: int = 4,
     ) -> None:
         """Write one native file, whole or not at all. The other parameters tune gensim's pickles and have no effect.
 

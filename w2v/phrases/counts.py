@@ -20,7 +20,9 @@ class PhraseCounts:
         self.links, self.pairs = _core.PairTable(), _core.PairTable()
         self.tokens = 0
         self.least = 1  # the count under which entries were last dropped
-        self.surplus = 0  # entries that stand twice, as a word and as a pair, because gensim's file had one for both
+        self.surplus = (
+            0  # entries that do not count: a discounted word, or one of gensim's that is both a word and a pair
+        )
 
     def __len__(self) -> int:
         return len(self.words) - self.connectors + len(self.pairs) - self.surplus
@@ -35,6 +37,12 @@ class PhraseCounts:
                 self.least += 1
                 self._prune()
                 prefix = _core.UNKNOWN
+
+    def discount(self, word: str) -> None:
+        """Take a word that is in no pair out of the totals."""
+        self.surplus += 1
+        number = self.words.add_counts([(word, 0)])[0]
+        self.tokens -= int(self.words.counts()[number])
 
     def _links(self) -> tuple[Array, Array]:
         """The shorter prefix and the connector of each link, in order of id."""
@@ -53,7 +61,9 @@ class PhraseCounts:
         link_ids = _core.FIRST_LINK + needed.cumsum() - 1
 
         def renumbered(old: Array) -> Array:
-            return np.concatenate([ids, link_ids])[np.where(old >= _core.FIRST_LINK, old - _core.FIRST_LINK + len(ids), old)]
+            return np.concatenate([ids, link_ids])[
+                np.where(old >= _core.FIRST_LINK, old - _core.FIRST_LINK + len(ids), old)
+            ]
 
         self.links = _core.PairTable(renumbered(shorter[needed]), connectors[needed], link_ids[needed])
         self.pairs = _core.PairTable(renumbered(prefixes), ids[last], counts)
@@ -95,7 +105,9 @@ class PhraseCounts:
 
     def tensors(self) -> dict[str, Array]:
         arrays = (*self.words.pack(), *self._links(), *self.pairs.items())
-        return dict(zip(_TENSORS, arrays, strict=True)) | {"totals": np.array([self.connectors, self.tokens, self.least, self.surplus])}
+        return dict(zip(_TENSORS, arrays, strict=True)) | {
+            "totals": np.array([self.connectors, self.tokens, self.least, self.surplus])
+        }
 
     @classmethod
     def from_tensors(cls, tensors: Mapping[str, Array]) -> Self:
@@ -106,7 +118,10 @@ class PhraseCounts:
         loaded = cls(())
         loaded.connectors, loaded.tokens, loaded.least, loaded.surplus = tensors["totals"].tolist()
         loaded.words = _core.WordTable.unpack(text, offsets, word_counts)
-        loaded.links, loaded.pairs = _core.PairTable(shorter, connectors, link_ids), _core.PairTable(prefixes, last, counts)
+        loaded.links, loaded.pairs = (
+            _core.PairTable(shorter, connectors, link_ids),
+            _core.PairTable(prefixes, last, counts),
+        )
         return loaded
 
 

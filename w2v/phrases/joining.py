@@ -31,7 +31,10 @@ class Joiner:
         self.scored = [_Joined(entry) for entry in self.by_spelling.items()]
         numbers = {phrase: number for number, phrase in enumerate(self.spellings, 1)}
         table = PhraseCounts(connectors)
-        table.add(dict.fromkeys(chain.from_iterable(scores), 0), dict(zip(scores, map(numbers.__getitem__, spelled), strict=True)))
+        table.add(
+            dict.fromkeys(chain.from_iterable(scores), 0),
+            dict(zip(scores, map(numbers.__getitem__, spelled), strict=True)),
+        )
         self.core = _core.PhraseJoiner(table.words.keys(), table.connectors, table.links, table.pairs, self.spellings)
 
 
@@ -90,7 +93,9 @@ class PhraseModel(ABC):
         analyses = chain.from_iterable(map(self.analyze_sentence, sentences))
         return {phrase: score for phrase, score in analyses if score is not None}
 
-    def score_candidate(self, word_a: Any, word_b: Any, in_between: Iterable[Any]) -> tuple[str, float] | tuple[None, None]:
+    def score_candidate(
+        self, word_a: Any, word_b: Any, in_between: Iterable[Any]
+    ) -> tuple[str, float] | tuple[None, None]:
         """The joined phrase and its score, or (None, None) if these words do not join."""
         parts = (word_a, *in_between, word_b)
         score = self._joiner().scores.get(parts)

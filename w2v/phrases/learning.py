@@ -27,7 +27,7 @@ class Phrases(StoredPhrases, kind="phrases"):
         max_vocab_size: The most words and pairs to hold while counting; rare ones are dropped on the way.
         delimiter: What goes between the words of a phrase.
         progress_per: Has no effect.
-        scoring: 'default', 'npmi', or a function with the parameters of `original_scorer`.
+        scoring: 'default', 'npmi', 'word2phrase', or a function with the parameters of `original_scorer`.
         connector_words: Words that may stand inside a phrase without counting.
     """
 
@@ -74,7 +74,9 @@ class Phrases(StoredPhrases, kind="phrases"):
         """The count of each word and each joined pair. It is a copy, made on first use."""
         if self._vocab[0] != self._counts.tokens:
             counts = self._counts
-            vocab = dict(list(zip(counts.words.keys(), counts.words.counts().tolist(), strict=True))[counts.connectors :])
+            vocab = dict(
+                list(zip(counts.words.keys(), counts.words.counts().tolist(), strict=True))[counts.connectors :]
+            )
             prefixes, _, last, seen = counts.candidates(1)
             for parts, count in zip(counts.parts(prefixes, last), seen.tolist(), strict=True):
                 phrase = self.delimiter.join(map(str, parts))
@@ -104,7 +106,9 @@ class Phrases(StoredPhrases, kind="phrases"):
             scores = self.scoring(counts[first], counts[last], both, **totals)
         else:
             triples = zip(counts[first].tolist(), counts[last].tolist(), both.tolist(), strict=True)
-            scores = np.array([self.scoring(worda_count=a, wordb_count=b, bigram_count=n, **totals) for a, b, n in triples], float)
+            scores = np.array(
+                [self.scoring(worda_count=a, wordb_count=b, bigram_count=n, **totals) for a, b, n in triples], float
+            )
         chosen = np.flatnonzero(scores > self.threshold)
         chosen = chosen[np.lexsort((last[chosen], prefixes[chosen], first[chosen]))]  # in order of first sight
         return dict(zip(self._counts.parts(prefixes[chosen], last[chosen]), scores[chosen].tolist(), strict=True))
@@ -120,7 +124,9 @@ class Phrases(StoredPhrases, kind="phrases"):
         # gensim keeps words and joined pairs in one dict. An entry is a pair if its words are there too.
         vocab, words, pairs = document.fields["vocab"], {}, {}
         for entry, count in vocab.items():
-            readings = [p for p in splits(entry, self.delimiter, self.connector_words) if p[0] in vocab and p[-1] in vocab]
+            readings = [
+                p for p in splits(entry, self.delimiter, self.connector_words) if p[0] in vocab and p[-1] in vocab
+            ]
             pairs.update(dict.fromkeys(readings, count))
             words.update({word: vocab[word] for parts in readings for word in (parts[0], parts[-1])} or {entry: count})
         self._counts = PhraseCounts(self.connector_words)

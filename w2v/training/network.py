@@ -60,11 +60,15 @@ def _lock_factors(locks: Any, words: int) -> Floats | None:
     if factors.shape == (1,):
         return None if factors[0] == 1 else factors.repeat(words)
     if factors.shape != (words,):
-        raise ValueError(f"vectors_lockf must hold one factor, or one for each of the {words} words, not {factors.shape}")
+        raise ValueError(
+            f"vectors_lockf must hold one factor, or one for each of the {words} words, not {factors.shape}"
+        )
     return factors
 
 
-def network(settings: Settings, vectors: Floats, locks: Any, outputs: Outputs, tables: Tables, **changes: Any) -> _core.Network:
+def network(
+    settings: Settings, vectors: Floats, locks: Any, outputs: Outputs, tables: Tables, **changes: Any
+) -> _core.Network:
     """`changes` replace the arguments that the settings would give."""
     check_softmax_size(settings, len(vectors))
     left, right = window_sides(settings.window)

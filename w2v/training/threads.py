@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from w2v import _core
 from w2v.machine import simd
 from w2v.parallel import ordered_map
-from w2v.settings import Settings, window_sides
+from w2v.settings import Settings
 from w2v.training.blocks import Block
 from w2v.training.run import Schedule
 
@@ -16,6 +16,8 @@ MOST_PRIVATE_WORKERS = 64
 """The most workers whose merging of private rows is tested in lock step. More share plain rows."""
 _PRIVATE_ROWS = 1024
 _PRIVATE_FLOATS = 1 << 17
+_PRIVATE_ROWS_IN_ALL = 8192
+_UNMERGED_USES_IN_ALL = 128
 FLOPS_BETWEEN_CHECKS = 10**9
 
 
@@ -32,17 +34,12 @@ class Tally:
         self.loss += loss
 
 
-def _stiffness(settings: Settings) -> float:
-    """How far one use moves a row towards its optimum, over alpha. It grows with the pairs that a use updates."""
-    import os
-    pairs = min(sum(window_sides(settings.window)), 40) / (2 if settings.shrink_windows else 1) + 1
-    return float(os.environ.get("STIFF", 0.1)) * (pairs if settings.sg else 2)
-
-
 def new_worker(network: _core.Network, settings: Settings, workers: int) -> _core.Worker:
-    """One of `workers` that train at the same time."""
-    private_rows = min(_PRIVATE_ROWS, _PRIVATE_FLOATS // settings.vector_size) if 1 < workers <= MOST_PRIVATE_WORKERS else 0
-    return _core.Worker(network, simd(), private_rows, workers, _stiffness(settings))
+    """One of `workers` that train at the same time. The more there are, the less each may keep to itself."""
+    if not 1 < workers <= MOST_PRIVATE_WORKERS:
+        return _core.Worker(network, simd())
+    rows = min(_PRIVATE_ROWS, _PRIVATE_FLOATS // settings.vector_size, _PRIVATE_ROWS_IN_ALL // workers)
+    return _core.Worker(network, simd(), rows, max(_UNMERGED_USES_IN_ALL // workers, 1))
 
 
 def train_epoch(

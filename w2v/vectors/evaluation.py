@@ -28,7 +28,9 @@ class Correlation(NamedTuple):
         return self.statistic
 
 
-def _vocabulary(vectors: Neighbours, most: int | None, case_insensitive: bool) -> tuple[Callable[[Any], str], dict[str, int]]:
+def _vocabulary(
+    vectors: Neighbours, most: int | None, case_insensitive: bool
+) -> tuple[Callable[[Any], str], dict[str, int]]:
     """How a word is spelled for comparison, and the first row of each spelling."""
     spell = (lambda key: str(key).upper()) if case_insensitive else str
     keys = vectors.index_to_key[: most or None]
@@ -38,15 +40,25 @@ def _vocabulary(vectors: Neighbours, most: int | None, case_insensitive: bool) -
 def _answers(vectors: Neighbours, questions: Array, most: int | None, method: str) -> list[list[int]]:
     if method == "most_similar":
         scope = slice(most or None)
-        return search.nearest_to_analogies(vectors.vectors[scope], vectors._norms()[scope], questions, _ANSWERS + 3).tolist()
+        return search.nearest_to_analogies(
+            vectors.vectors[scope], vectors._norms()[scope], questions, _ANSWERS + 3
+        ).tolist()
     if method not in ("most_similar_cosmul", "3CosMul"):
         raise ValueError(f"similarity_function must be 'most_similar' or 'most_similar_cosmul', not {method!r}")
     asked = ([vectors.index_to_key[row] for row in question] for question in questions.tolist())
-    return [[vectors.get_index(key) for key, _ in vectors.most_similar_cosmul([b, c], [a], _ANSWERS, most)] for a, b, c in asked]
+    return [
+        [vectors.get_index(key) for key, _ in vectors.most_similar_cosmul([b, c], [a], _ANSWERS, most)]
+        for a, b, c in asked
+    ]
 
 
 def score_analogies(
-    vectors: Neighbours, sections: list[Section], most: int | None, case_insensitive: bool, unknown_is_wrong: bool, method: str
+    vectors: Neighbours,
+    sections: list[Section],
+    most: int | None,
+    case_insensitive: bool,
+    unknown_is_wrong: bool,
+    method: str,
 ) -> tuple[float, list[dict[str, Any]]]:
     spell, rows = _vocabulary(vectors, most, case_insensitive)
     spelled = [[tuple(map(spell, question)) for question in section.questions] for section in sections]
@@ -82,7 +94,9 @@ def _correlation(x: Array, y: Array) -> Correlation:
         return Correlation(r, 1.0)
     # Between unrelated samples, the angle whose cosine is r has the density sin ** (n - 3).
     nodes, weights = np.polynomial.legendre.leggauss(128)
-    tail, whole = (end * weights @ np.sin(end * (nodes + 1) / 2) ** (len(x) - 3) for end in (math.acos(abs(r)), math.pi / 2))
+    tail, whole = (
+        end * weights @ np.sin(end * (nodes + 1) / 2) ** (len(x) - 3) for end in (math.acos(abs(r)), math.pi / 2)
+    )
     return Correlation(r, float(tail / whole))
 
 

@@ -53,9 +53,13 @@ class Index:
     @classmethod
     def build(cls, table: VectorTable, recall: float) -> "Index":
         if not 0 < recall <= 1 or not len(table):
-            raise ValueError(f"an index needs some vectors and a recall above 0 and at most 1, not {len(table)} and {recall}")
+            raise ValueError(
+                f"an index needs some vectors and a recall above 0 and at most 1, not {len(table)} and {recall}"
+            )
         count = max(min(int(2 * math.sqrt(len(table))), len(table) // _SAMPLES_A_CELL), 1)
-        means = import_extra("faiss", "ann").Kmeans(table.vector_size, count, niter=10, spherical=True, min_points_per_centroid=1)
+        means = import_extra("faiss", "ann").Kmeans(
+            table.vector_size, count, niter=10, spherical=True, min_points_per_centroid=1
+        )
         means.train(_units(table, _spread(len(table), count * _SAMPLES_A_CELL)))
         blocks = (_units(table, slice(at, at + 2048)) for at in range(0, len(table), 2048))
         cells = np.concatenate([(block @ means.centroids.T).argmax(axis=1) for block in blocks]).astype(np.int32)
@@ -72,7 +76,9 @@ class Index:
         """Rows and cosines for unit `queries`, best first."""
         norms = table._norms()
         if norms is not self._norms:
-            if not np.array_equal(norms, self._norms, equal_nan=True) or not np.array_equal(_fingerprint(table), self._fingerprint):
+            if not np.array_equal(norms, self._norms, equal_nan=True) or not np.array_equal(
+                _fingerprint(table), self._fingerprint
+            ):
                 raise ValueError("this index was built on other vectors, or they have changed since: build it again")
             self._norms = norms
         topn = min(topn, len(table))
@@ -91,7 +97,11 @@ class Index:
     def most_similar(self, vector: Array, num_neighbors: int) -> list[tuple[Any, float]]:
         """(key, cosine) pairs, as gensim's indexers give them."""
         rows, scores = self.search(self._table, unit(np.asarray(vector, np.float32))[None], num_neighbors)
-        return [(self._table.index_to_key[row], float(score)) for row, score in zip(rows[0], scores[0], strict=True) if row >= 0]
+        return [
+            (self._table.index_to_key[row], float(score))
+            for row, score in zip(rows[0], scores[0], strict=True)
+            if row >= 0
+        ]
 
     def save(self, fname: File) -> None:
         """Save the cells, which are what takes time to find. `KeyedVectors.load_index` opens the file."""

@@ -33,7 +33,9 @@ class KeyedVectors(Neighbours):
     add = removed("add", "add_vectors")
     get_keras_embedding = removed("get_keras_embedding", "embedding_matrix")
 
-    def vectors_for_all(self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False) -> "KeyedVectors":
+    def vectors_for_all(
+        self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
+    ) -> "KeyedVectors":
         """New vectors for just those of `keys` that are known, in that order. `allow_inference` has no effect."""
         rows = self._rows(key for key in dict.fromkeys(keys) if key in self)
         subset = KeyedVectors(self.vector_size)
@@ -60,7 +62,12 @@ class KeyedVectors(Neighbours):
         return loaded
 
     def save(
-        self, fname_or_handle: File, separately: Any = None, sep_limit: int = 0, ignore: Any = (), pickle_protocol: int = 4
+        self,
+        fname_or_handle: File,
+        separately: Any = None,
+        sep_limit: int = 0,
+        ignore: Any = (),
+        pickle_protocol: int = 4,
     ) -> None:
         """Write one native file, whole or not at all. The other parameters tune gensim's pickles and have no effect."""
         native.save(fname_or_handle, self._document())
@@ -101,7 +108,9 @@ class KeyedVectors(Neighbours):
         elif fvocab is not None:
             raise ValueError(f"cannot write fvocab: the keys have no attribute {sort_attr!r}")
         if np.shape(self.vectors) != (len(keys), self.vector_size) or len(self.key_to_index) != len(keys):
-            raise ValueError(f"there are {len(self.key_to_index)} keys, but vectors has the shape {np.shape(self.vectors)}")
+            raise ValueError(
+                f"there are {len(self.key_to_index)} keys, but vectors has the shape {np.shape(self.vectors)}"
+            )
         encoded = vector_writer.encode_keys(keys, binary, prefix)
         with ExitStack() as files:
             if fvocab is not None:
@@ -144,7 +153,12 @@ class KeyedVectors(Neighbours):
         return loaded
 
     def intersect_word2vec_format(
-        self, fname: File, lockf: float = 0.0, binary: bool = False, encoding: str = "utf8", unicode_errors: str = "strict"
+        self,
+        fname: File,
+        lockf: float = 0.0,
+        binary: bool = False,
+        encoding: str = "utf8",
+        unicode_errors: str = "strict",
     ) -> None:
         """Take the file's vectors for the keys that are here too. Training scales their updates by `lockf`: 0 freezes them."""
         other = KeyedVectors.load_word2vec_format(fname, None, binary, encoding, unicode_errors)
@@ -171,7 +185,9 @@ class KeyedVectors(Neighbours):
         `dummy4unknown` is wrong. The last section is the total.
         """
         sections = evaluation_sets.read_analogies(analogies, encoding)
-        return evaluation.score_analogies(self, sections, restrict_vocab, case_insensitive, dummy4unknown, similarity_function)
+        return evaluation.score_analogies(
+            self, sections, restrict_vocab, case_insensitive, dummy4unknown, similarity_function
+        )
 
     def evaluate_word_pairs(
         self,

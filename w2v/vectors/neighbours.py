@@ -92,7 +92,11 @@ class Neighbours(Similarities):
         `index_to_key[row]` is a neighbour's key. A key is not its own neighbour. There are fewer columns if
         there are fewer keys, and a place that nothing fills has the row -1.
         """
-        if isinstance(keys_or_vectors, np.ndarray) and keys_or_vectors.ndim == 2 and keys_or_vectors.shape[1] == self.vector_size:
+        if (
+            isinstance(keys_or_vectors, np.ndarray)
+            and keys_or_vectors.ndim == 2
+            and keys_or_vectors.shape[1] == self.vector_size
+        ):
             queries, own = keys_or_vectors, np.full(len(keys_or_vectors), -2)
         else:
             is_key_array = isinstance(keys_or_vectors, np.ndarray) and keys_or_vectors.dtype.kind in "iu"

@@ -79,7 +79,9 @@ class Similarities(VectorTable):
     def distances(self, word_or_vector: Any, other_words: Iterable[Key] | None = ()) -> Array:
         """The cosine distances to `other_words`, or to every key if there are none."""
         rows = self._rows(() if other_words is None else other_words)
-        return 1 - self.cosine_similarities(self._vector(word_or_vector), self.vectors[rows] if len(rows) else self.vectors)
+        return 1 - self.cosine_similarities(
+            self._vector(word_or_vector), self.vectors[rows] if len(rows) else self.vectors
+        )
 
     def most_similar_to_given(self, key1: Key, keys_list: Sequence[Key]) -> Key:
         """The one of `keys_list` closest to `key1`."""

@@ -36,13 +36,17 @@ class VectorTable:
     syn0 = removed("syn0", "vectors")
     vectors_norm = removed("vectors_norm", "get_normed_vectors()")
 
-    def __init__(self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32, mapfile_path: None = None) -> None:
+    def __init__(
+        self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32, mapfile_path: None = None
+    ) -> None:
         self.vector_size = vector_size
         self._revision = 0  # rises whenever keys or counts change
         self._fill([None] * count, np.zeros((count, vector_size), dtype), {}, {})
         self.next_index = 0
 
-    def _fill(self, keys: list[Any], vectors: Array, attributes: dict[str, Array], rows: dict[Any, int] | None = None) -> None:
+    def _fill(
+        self, keys: list[Any], vectors: Array, attributes: dict[str, Array], rows: dict[Any, int] | None = None
+    ) -> None:
         self.index_to_key = keys
         self.key_to_index = dict(zip(keys, range(len(keys)), strict=True)) if rows is None else rows
         self.vectors, self.vector_size = vectors, vectors.shape[1]
@@ -166,7 +170,9 @@ class VectorTable:
             raise ValueError(f"expected {rows} vectors of size {self.vector_size}, not the shape {matrix.shape}")
         return matrix.reshape(rows, self.vector_size)
 
-    def add_vectors(self, keys: Any, weights: ArrayLike, extras: Mapping[str, ArrayLike] | None = None, replace: bool = False) -> None:
+    def add_vectors(
+        self, keys: Any, weights: ArrayLike, extras: Mapping[str, ArrayLike] | None = None, replace: bool = False
+    ) -> None:
         """Add keys with their vectors, and with a column of `extras` for each attribute.
 
         A key that is already there keeps its vector, unless `replace` is set.
@@ -233,7 +239,9 @@ class VectorTable:
         dtype = dtype if dtype.kind in "biuf" else np.dtype(object)
         if column is None:
             column = np.zeros(len(self), dtype)
-        column = resized(column, len(self)).astype(np.promote_types(column.dtype, dtype), copy=not column.flags.writeable)
+        column = resized(column, len(self)).astype(
+            np.promote_types(column.dtype, dtype), copy=not column.flags.writeable
+        )
         self.expandos[name] = column
         self._revision += name == "count"
         return column

@@ -1,0 +1,66 @@
+"""The `w2v` command. Each subcommand is a module with `add_arguments` and `run`: parse, call, print."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+from typing import NoReturn
+
+import w2v
+from w2v.cli import analogy, convert, demo, evaluate, info, phrases, plot, similar, train
+from w2v.cli.original import compute_accuracy, distance, word2phrase, word2vec, word_analogy
+
+_COMMANDS = (demo, train, similar, analogy, evaluate, convert, phrases, plot, info)
+_ORIGINAL = (word2vec, word2phrase, distance, word_analogy, compute_accuracy)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message} (see --help)\n")
+
+
+def _name(command: ModuleType) -> str:
+    return command.__name__.rpartition(".")[2].replace("_", "-")
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return " ".join(str(error).splitlines()) or type(error).__name__
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _Parser(prog="w2v", description=w2v.__doc__)
+    parser.add_argument("--version", action="version", version=f"w2v {w2v.__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for command in (*_COMMANDS, *_ORIGINAL):
+        subparser = commands.add_parser(
+            _name(command), help=command.__doc__, description=command.__doc__, allow_abbrev=False
+        )
+        command.add_arguments(subparser)
+        subparser.set_defaults(run=command.run, parser=subparser)
+    args = parser.parse_args(argv)
+    logging.basicConfig(format="w2v: %(message)s")
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("w2v: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # the reader has all it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Exception as error:
+        print(f"w2v: error: {_describe(error)}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def word2vec_main() -> int:
+    return main(["word2vec", *sys.argv[1:]])
+
+
+def word2phrase_main() -> int:
+    return main(["word2phrase", *sys.argv[1:]])

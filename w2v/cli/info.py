@@ -1,0 +1,58 @@
+"""Describe a file of vectors, a model, phrases or an index."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from w2v.cli import options, output
+from w2v.formats import native
+from w2v.formats.files import is_plain, reading
+from w2v.formats.saved import load_document
+from w2v.vectors.any_format import layout_of
+from w2v.vectors.keyed_vectors import KeyedVectors
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_vectors(parser)
+    output.add_json_flag(parser)
+
+
+def _vector_facts(vectors: KeyedVectors) -> dict[str, Any]:
+    return {
+        "words": len(vectors),
+        "vector_size": vectors.vector_size,
+        "dtype": str(vectors.vectors.dtype),
+        "first_words": vectors.index_to_key[:5],
+    }
+
+
+def _saved_facts(path: str) -> dict[str, Any]:
+    with reading(path) as stream:
+        ours = native.is_native(stream.read(16))
+    document = load_document(path, mmap="r" if is_plain(path) else None)
+    facts = {"format": "native" if ours else "gensim", "kind": document.kind}
+    if "vectors" in document.tensors:
+        facts |= _vector_facts(KeyedVectors._from_document(document))
+    fields = document.fields.get("settings", {} if document.kind == "vectors" else document.fields)
+    return facts | {
+        name: value for name, value in fields.items() if isinstance(value, int | float | str) or name == "window"
+    }
+
+
+def run(args: Namespace) -> None:
+    if layout := layout_of(args.vectors, args.encoding):
+        name = "binary" if layout.binary else "glove" if layout.no_header else "text"
+        facts = {"format": name, "kind": "vectors"} | _vector_facts(options.vectors_of(args))
+    else:
+        facts = _saved_facts(args.vectors)
+    if os.path.isfile(args.vectors):
+        facts["bytes"] = os.path.getsize(args.vectors)
+    if args.json:
+        output.print_json(facts)
+    else:
+        output.print_table(
+            [
+                (name, " ".join(map(str, value)) if isinstance(value, list) else str(value))
+                for name, value in facts.items()
+            ]
+        )

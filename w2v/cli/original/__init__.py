@@ -1,0 +1,1 @@
+"""The programs of word2vec.c, with their own flags, defaults and output."""

@@ -1,0 +1,67 @@
+"""word2vec.c's trainer, with its flags and files."""
+
+from argparse import ArgumentParser, Namespace
+
+from w2v.cli import options
+from w2v.cli.original.flags import add_flags, shows_usage
+from w2v.compat import word2vec_c
+from w2v.formats.vector_reader import read_counts
+from w2v.model import Word2Vec
+
+_FLAGS = (
+    ("train", str, None, "the text to train on"),
+    ("output", str, None, "where to write the vectors or classes"),
+    ("size", int, 100, "numbers in a vector"),
+    ("window", int, 5, "how far the context reaches"),
+    ("sample", float, 1e-3, "the frequency above which words are thinned out"),
+    ("hs", int, 0, "1 for hierarchical softmax"),
+    ("negative", int, 5, "noise words for each prediction"),
+    ("threads", int, 12, "threads"),
+    ("iter", int, 5, "passes over the text"),
+    ("min-count", int, 5, "rarer words are left out"),
+    ("alpha", float, None, "the learning rate at first (default: 0.05 for CBOW, 0.025 for skip-gram)"),
+    ("classes", int, 0, "write this many k-means classes instead of vectors"),
+    ("debug", int, 2, "1 prints the vocabulary's size, and 2 also shows progress"),
+    ("binary", int, 0, "1 for the binary format"),
+    ("save-vocab", str, None, "where to write the vocabulary"),
+    ("read-vocab", str, None, "take the vocabulary from this file instead of counting it"),
+    ("cbow", int, 1, "1 for CBOW, 0 for skip-gram"),
+    ("encoding", str, "utf-8", "of the text"),
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_flags(parser, _FLAGS)
+
+
+def run(args: Namespace) -> None:
+    if shows_usage(args, _FLAGS):
+        return
+    options.check_outputs([args.output, args.save_vocab], [args.train])
+    alpha = (0.05 if args.cbow else 0.025) if args.alpha is None else args.alpha
+    model = Word2Vec(
+        vector_size=args.size,
+        window=args.window,
+        sample=args.sample,
+        hs=args.hs,
+        negative=args.negative,
+        workers=args.threads,
+        epochs=args.iter,
+        min_count=args.min_count,
+        alpha=alpha,
+        min_alpha=alpha * 1e-4,
+        sg=not args.cbow,
+        encoding=args.encoding,
+        progress=None if args.debug > 1 else False,
+    )
+    print(f"Starting training using file {args.train}", flush=True)
+    counts = read_counts(args.read_vocab) if args.read_vocab else None
+    vectors = word2vec_c.train(model, args.train, counts, vocabulary_only=not args.output)
+    if args.debug > 0:
+        print(f"Vocab size: {len(vectors)}\nWords in train file: {vectors.expandos['count'].sum()}")
+    if args.save_vocab:
+        word2vec_c.write_numbers(args.save_vocab, vectors, vectors.expandos["count"])
+    if args.output and args.classes:
+        word2vec_c.write_numbers(args.output, vectors, word2vec_c.classes(vectors.vectors, args.classes))
+    elif args.output:
+        word2vec_c.write_vectors(args.output, vectors, bool(args.binary))

@@ -1,0 +1,56 @@
+"""Join words that go together, such as new york, and write the text out again."""
+
+from argparse import ArgumentParser, Namespace
+
+from w2v.cli import options
+from w2v.corpus.source import Reading
+from w2v.corpus.text_files import list_files
+from w2v.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
+from w2v.phrases.rewriting import rewrite
+from w2v.settings import whole_number, worker_count
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_corpus(parser)
+    parser.add_argument("-o", "--output", required=True, help="the text with phrases joined, in UTF-8")
+    parser.add_argument("--min-count", type=int, default=5, help="rarer pairs never join (default: 5)")
+    parser.add_argument(
+        "--threshold", type=float, help="a pair joins if it scores above this (default: 10, or 0.5 for npmi)"
+    )
+    parser.add_argument("--scoring", choices=["default", "npmi"], default="default")
+    parser.add_argument("--delimiter", default="_", help="goes between the words of a phrase (default: _)")
+    parser.add_argument(
+        "--connector-words", metavar="WORDS", default="", help="'english', or words with commas between"
+    )
+    parser.add_argument("--max-vocab-size", type=int, default=40_000_000, help="the most words and pairs to hold")
+    parser.add_argument(
+        "--passes", type=int, default=1, help="each pass can double the length of a phrase (default: 1)"
+    )
+    parser.add_argument("--save", metavar="PATH", help="also save the frozen phrases of the last pass")
+    parser.add_argument("--tokenizer", help="split raw text: simple or jieba")
+    parser.add_argument("--encoding", default="utf-8", help="of the corpus (default: utf-8)")
+    parser.add_argument("--workers", type=int, help="threads; by default, one for each core")
+
+
+def run(args: Namespace) -> None:
+    corpus = list_files(options.corpus_of(args))
+    options.check_outputs([args.output, args.save], corpus)
+    connectors = (
+        ENGLISH_CONNECTOR_WORDS if args.connector_words == "english" else args.connector_words.replace(",", " ").split()
+    )
+    threshold = {"default": 10, "npmi": 0.5}[args.scoring] if args.threshold is None else args.threshold
+    passes = [
+        Phrases(
+            None,
+            args.min_count,
+            threshold,
+            args.max_vocab_size,
+            args.delimiter,
+            scoring=args.scoring,
+            connector_words=connectors,
+        )
+        for _ in range(whole_number("passes", args.passes, 1))
+    ]
+    rewrite(corpus, args.output, Reading(worker_count(args.workers), args.tokenizer, args.encoding), passes)
+    if args.save:
+        passes[-1].freeze().save(args.save)

@@ -1,0 +1,31 @@
+"""Draw words and their neighbours, or a model's loss; or write files for the Embedding Projector."""
+
+from argparse import ArgumentParser, Namespace
+
+from w2v import plot
+from w2v.cli import options
+from w2v.model import Word2Vec
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_vectors(parser)
+    parser.add_argument("words", nargs="*", help="(default: the 100 commonest in a picture, and all for the Projector)")
+    parser.add_argument("-o", "--output", help="the picture: .png, .svg or .pdf")
+    parser.add_argument("-n", "--topn", type=int, default=8, help="neighbours of each word (default: 8)")
+    parser.add_argument("--loss", action="store_true", help="draw the loss of each epoch instead")
+    parser.add_argument("--projector", metavar="PREFIX", help="write PREFIX_tensor.tsv and PREFIX_metadata.tsv")
+
+
+def run(args: Namespace) -> None:
+    if not args.output and (args.loss or not args.projector):
+        raise ValueError("give -o for a picture, or --projector")
+    options.check_outputs([args.output], [args.vectors])
+    if args.loss:
+        plot.plot_loss(Word2Vec.load(args.vectors).history, args.output)
+        return
+    vectors = options.vectors_of(args)
+    words = options.keys_of(vectors, args.words)
+    if args.output:
+        plot.plot_words(vectors, words or vectors.index_to_key[:100], args.output, args.topn if words else 0)
+    if args.projector:
+        plot.write_projector(vectors, args.projector, plot.neighbourhoods(vectors, words, args.topn) if words else None)

@@ -1,0 +1,101 @@
+"""Train a model on text."""
+
+import inspect
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from typing import Any
+
+from w2v.callbacks import Callback, Checkpoint
+from w2v.cli import options
+from w2v.corpus.text_files import list_files
+from w2v.model import Word2Vec
+
+
+def _window(text: str) -> int | tuple[int, ...]:
+    return tuple(map(int, text.split(","))) if "," in text else int(text)
+
+
+_PARAMETERS: dict[str, tuple[Any, str]] = {
+    "vector_size": (int, "numbers in a vector"),
+    "window": (_window, "how far the context reaches; LEFT,RIGHT for one of each"),
+    "sg": (bool, "1 for skip-gram, 0 for CBOW"),
+    "hs": (bool, "1 for hierarchical softmax"),
+    "negative": (int, "noise words for each prediction"),
+    "ns_exponent": (float, "noise words are drawn by count to this power"),
+    "full_softmax": (bool, "1 for the exact softmax, on a small vocabulary"),
+    "cbow_mean": (bool, "1 to average the context, 0 to sum it"),
+    "shrink_windows": (bool, "1 to draw each window's reach at random"),
+    "sample": (float, "the frequency above which words are thinned out"),
+    "min_count": (int, "rarer words are left out"),
+    "max_vocab_size": (int, "the most distinct words to hold while counting"),
+    "max_final_vocab": (int, "the most words to keep"),
+    "sorted_vocab": (bool, "1 to order words by falling count"),
+    "epochs": (int, "passes over the corpus"),
+    "alpha": (float, "the learning rate at first"),
+    "min_alpha": (float, "the learning rate at the end"),
+    "seed": (int, "of the random numbers"),
+    "workers": (int, "threads; by default, one for each core"),
+    "deterministic": (bool, "1 for the same vectors on every run with these workers"),
+    "tokenizer": (str, "split raw text: simple or jieba"),
+    "encoding": (str, "of the corpus"),
+}
+
+
+class _PrintLoss(Callback):
+    def on_epoch_end(self, model: Word2Vec) -> None:
+        epoch = model.history[-1]
+        print(
+            f"epoch {len(model.history)}  loss {epoch.loss:.4f}  {epoch.words / epoch.seconds:,.0f} words/s", flush=True
+        )
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_corpus(parser)
+    parser.add_argument("-o", "--output", required=True, help="where to save the model, or its vectors")
+    options.add_format(parser)
+    defaults = inspect.signature(Word2Vec).parameters
+    for name, (kind, meaning) in _PARAMETERS.items():
+        default = defaults[name].default
+        parser.add_argument(
+            *dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"]),
+            default=SUPPRESS,
+            help=meaning if default is None else f"{meaning} (default: {int(default) if kind is bool else default})",
+            **{"type": int, "nargs": "?", "const": 1, "choices": (0, 1)}
+            if kind is bool
+            else {"type": kind, "metavar": "X"},  # type: ignore[arg-type]
+        )
+    parser.add_argument("--checkpoint", metavar="PATH", help="save the model here after each epoch")
+    parser.add_argument(
+        "--resume", metavar="PATH", nargs="?", const="", help="go on from a checkpoint (default: --checkpoint's)"
+    )
+    parser.add_argument(
+        "-q", "--quiet", action="store_true", help="show neither the progress bar nor each epoch's loss"
+    )
+
+
+def _resumed(path: str | None, parameters: dict[str, Any]) -> Word2Vec:
+    if not path:
+        raise ValueError("--resume needs the path of a checkpoint, or --checkpoint")
+    model = Word2Vec.load(path)
+    model.workers = parameters.pop("workers", model.workers)
+    for name, value in parameters.items():
+        if value != getattr(model, name):
+            raise ValueError(f"{path} was trained with {name}={getattr(model, name)}, and cannot resume with {value}")
+    return model
+
+
+def run(args: Namespace) -> None:
+    corpus = list_files(options.corpus_of(args))
+    options.check_outputs([args.output, args.checkpoint], corpus)
+    parameters = {name: value for name, value in vars(args).items() if name in _PARAMETERS}
+    callbacks = ([Checkpoint(args.checkpoint)] if args.checkpoint else []) + ([] if args.quiet else [_PrintLoss()])
+    progress = False if args.quiet else None
+    if args.resume is None:
+        model = Word2Vec(corpus_file=corpus, callbacks=callbacks, progress=progress, **parameters)
+    else:
+        model = _resumed(args.resume or args.checkpoint, parameters)
+        model.progress = progress
+        model.resume(corpus_file=corpus, callbacks=callbacks)
+    if options.format_of(args) == "native":
+        model.save(args.output)
+    else:
+        options.save_vectors(model.wv, args)

@@ -1,0 +1,92 @@
+"""word2vec.c's conventions: the word </s> for the end of a line, and its output files."""
+
+import re
+from collections.abc import Iterator
+from typing import IO, Any, cast
+
+import numpy as np
+
+from w2v.arrays import Array
+from w2v.corpus.source import Encodable, Reading, Source
+from w2v.corpus.text_files import TextFiles, list_files
+from w2v.formats import vector_writer
+from w2v.formats.files import File, writing
+from w2v.formats.text import count_lines
+from w2v.model import Word2Vec
+from w2v.settings import whole_number
+from w2v.training.outputs import random_vectors
+from w2v.vectors import search
+from w2v.vectors.keyed_vectors import KeyedVectors
+from w2v.vectors.table import lengths
+
+END = "</s>"
+_WRITTEN_END = re.compile(r"(?<!\S)</s>(?!\S)")
+_K_MEANS_ROUNDS = 10
+
+
+class _Lines(TextFiles, Encodable):
+    """Text in which a written </s> ends a sentence too. `ends` counts both kinds."""
+
+    ends = 0
+
+    def _source(self, reading: Reading) -> Source:
+        return self
+
+    def _texts(self) -> Iterator[str]:
+        self.ends = 0
+        for text in super()._texts():
+            text = _WRITTEN_END.sub("\n", text) if END in text else text
+            self.ends += count_lines(text)
+            yield text
+
+
+def train(model: Word2Vec, file: File, counts: dict[str, int] | None, vocabulary_only: bool) -> KeyedVectors:
+    """Train a new model on a file, by its own `counts` or those given. The vectors have </s> in row 0."""
+    text = _Lines(list_files(file), Reading(model.workers, encoding=model.encoding))
+    if counts is not None:
+        model.build_vocab_from_freq({word: count for word, count in counts.items() if word != END})
+        if not vocabulary_only:
+            model.train(text, total_examples=0, epochs=model.epochs)
+    elif vocabulary_only:
+        model.build_vocab(text)
+    else:
+        model._build_and_train(text, None)
+    vectors = KeyedVectors(model.vector_size)
+    ends = text.ends if counts is None else counts.get(END, 0)
+    vectors.add_vectors([END], random_vectors(1, model.vector_size, 0) / 2, {"count": [ends]})
+    vectors.add_vectors(model.wv.index_to_key, model.wv.vectors, {"count": model.wv.expandos["count"]})
+    return vectors
+
+
+def classes(vectors: Array, count: int) -> Array:
+    """Spherical k-means, from classes dealt out in turn."""
+    chosen = np.arange(len(vectors)) % whole_number("classes", count, 1)
+    for _ in range(_K_MEANS_ROUNDS):
+        occupied, members = np.unique(chosen, return_inverse=True)
+        order = np.argsort(members, kind="stable")
+        sums = np.add.reduceat(vectors[order], np.searchsorted(members[order], np.arange(len(occupied))))
+        chosen = occupied[search.nearest(sums, lengths(sums), vectors, 1)[0][:, 0]]
+    return chosen
+
+
+def write_numbers(file: File, vectors: KeyedVectors, numbers: Array) -> None:
+    with writing(file) as stream:
+        vector_writer.write_counts(stream, vector_writer.encode_keys(vectors.index_to_key, binary=False), numbers)
+
+
+class _SpaceBeforeNewline:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.stream = stream
+
+    def write(self, data: Any) -> None:
+        self.stream.write(bytes(data).replace(b"\n", b" \n"))
+
+
+def write_vectors(file: File, vectors: KeyedVectors, binary: bool) -> None:
+    """As word2vec.c writes them: in row order, and in text with a space after every number."""
+    with writing(file) as stream:
+        stream.write(f"{len(vectors)} {vectors.vector_size}\n".encode())
+        rows = stream if binary else cast(IO[bytes], _SpaceBeforeNewline(stream))
+        vector_writer.write_rows(
+            rows, vector_writer.encode_keys(vectors.index_to_key, binary), vectors.vectors, None, binary, True
+        )
