@@ -5,6 +5,7 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -35,6 +36,14 @@ def unpacked(name: str) -> Path:
 
 def english() -> Path:
     return unpacked("enwiki-17m.txt")
+
+
+def english_start(lines: int) -> Path:
+    def write(path: Path) -> None:
+        with english().open("rb") as source:
+            path.write_bytes(b"".join(islice(source, lines)))
+
+    return cached(f"english-{lines}.txt", write)
 
 
 def chinese() -> Path:

@@ -10,10 +10,11 @@ static size_t most_outputs(const w2v_model *model)
     return (model->output ? (size_t)model->negative + 1 : 0) + (model->nodes ? model->longest_path : 0);
 }
 
-bool w2v_plan_init(w2v_plan *plan, const w2v_model *model)
+bool w2v_plan_init(w2v_plan *plan, const w2v_model *model, uint32_t windows)
 {
     size_t most = most_outputs(model);
-    *plan = (w2v_plan){.most_windows = (uint32_t)W2V_MIN(USUAL_OUTPUTS / (most + 1) + 1, W2V_PLAN_WINDOWS)};
+    windows = windows ? W2V_MIN(windows, W2V_PLAN_WINDOWS) : W2V_PLAN_WINDOWS;
+    *plan = (w2v_plan){.most_windows = (uint32_t)W2V_MIN(USUAL_OUTPUTS / (most + 1) + 1, windows)};
     size_t capacity = plan->most_windows * most + OUTPUT_SLACK;
     plan->outputs = calloc(capacity, sizeof *plan->outputs);
     plan->labels = calloc(capacity, sizeof *plan->labels);

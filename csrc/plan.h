@@ -50,7 +50,8 @@ typedef struct {
     w2v_replica input, output, nodes;
 } w2v_weights;
 
-bool w2v_plan_init(w2v_plan *plan, const w2v_model *model);
+/* A plan will hold at most `windows`; 0 is as many as fit. */
+bool w2v_plan_init(w2v_plan *plan, const w2v_model *model, uint32_t windows);
 void w2v_plan_free(w2v_plan *plan);
 
 /* Subsample a block. Its tokens are not needed afterwards. */

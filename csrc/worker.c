@@ -12,16 +12,16 @@ static bool init_weights(w2v_weights *weights, const w2v_model *model, uint32_t 
            w2v_replica_init(&weights->nodes, model->nodes, model->size, model->words - 1 - nodes, model->nodes ? nodes : 0);
 }
 
-w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, uint32_t private_rows, uint32_t uses_between_merges)
+w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, w2v_privacy privacy)
 {
     w2v_worker *worker = calloc(1, sizeof *worker);
     if (!worker)
         return NULL;
     worker->model = *model;
     worker->kernel = kernel;
-    worker->uses_between_merges = uses_between_merges;
+    worker->privacy = privacy;
     w2v_sigmoid_init(&worker->sigmoid);
-    if (init_weights(&worker->weights, model, private_rows) && w2v_plan_init(&worker->plan, model) &&
+    if (init_weights(&worker->weights, model, privacy.rows) && w2v_plan_init(&worker->plan, model, privacy.windows) &&
         w2v_scratch_init(&worker->hidden, 1, model->size) &&
         w2v_scratch_init(&worker->gradients, W2V_BATCH_INPUTS, model->size) &&
         w2v_scratch_init(&worker->steps, W2V_BATCH_INPUTS, W2V_STEP_STRIDE) &&
@@ -69,7 +69,7 @@ bool w2v_worker_run(w2v_worker *worker, uint64_t flops)
         if (plan->window_count == 0)
             continue;
         worker->kernel(worker);
-        merge(worker, worker->uses_between_merges);
+        merge(worker, worker->privacy.uses);
     }
     return plan->next < plan->last;
 }

@@ -13,6 +13,12 @@ enum {
     W2V_STEP_STRIDE = 32,
 };
 
+typedef struct {
+    uint32_t rows;    /* of each matrix that a worker keeps a private copy of */
+    uint32_t windows; /* between merges, and so in a plan */
+    uint32_t uses;    /* that a row waits for before it takes part in one */
+} w2v_privacy;
+
 typedef struct w2v_worker w2v_worker;
 typedef void w2v_kernel(w2v_worker *worker); /* trains on the planned windows */
 
@@ -24,7 +30,7 @@ struct w2v_worker {
     w2v_kernel *kernel;
     w2v_sigmoid_table sigmoid;
     w2v_weights weights;
-    uint32_t uses_between_merges;
+    w2v_privacy privacy;
     w2v_plan plan;
     w2v_scratch hidden;    /* CBOW's combined context */
     w2v_scratch gradients; /* updates on their way to input rows, one for each input of a batch */
@@ -32,8 +38,8 @@ struct w2v_worker {
     w2v_scratch softmax;   /* the same for a whole vocabulary */
 };
 
-/* `private_rows` of each matrix are copied, and each is merged after so many uses. NULL if memory ran out. */
-w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, uint32_t private_rows, uint32_t uses_between_merges);
+/* NULL if memory ran out. */
+w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, w2v_privacy privacy);
 void w2v_worker_free(w2v_worker *worker);
 
 bool w2v_worker_load(w2v_worker *worker, const w2v_block *block);

@@ -1,4 +1,4 @@
-"""Pictures of vectors and of the loss, and files for the TensorFlow Embedding Projector. Pictures need the `plot` extra."""
+"""Pictures of vectors and of the loss (with the `plot` extra), and files for the TensorFlow Embedding Projector."""
 
 import io
 import logging

@@ -20,6 +20,9 @@ cdef extern from "dispatch.h" nogil:
         uint64_t seed, position, last_position
         double alpha, decay
 
+    ctypedef struct w2v_privacy:
+        uint32_t rows, windows, uses
+
     ctypedef struct w2v_worker:
         uint64_t words, predictions
         double loss
@@ -30,7 +33,7 @@ cdef extern from "dispatch.h" nogil:
 
     enum: W2V_MOST_INSTRUCTION_SETS
     int w2v_instruction_sets(w2v_instruction_set *)
-    w2v_worker *w2v_worker_new(const w2v_model *, void (*)(w2v_worker *) noexcept nogil, uint32_t, uint32_t)
+    w2v_worker *w2v_worker_new(const w2v_model *, void (*)(w2v_worker *) noexcept nogil, w2v_privacy)
     void w2v_worker_free(w2v_worker *)
     bint w2v_worker_load(w2v_worker *, const w2v_block *)
     bint w2v_worker_run(w2v_worker *, uint64_t)
@@ -77,11 +80,12 @@ cdef class Worker:
     cdef w2v_worker *worker
     cdef Network network
 
-    def __cinit__(self, Network network not None, str simd, uint32_t private_rows=0, uint32_t uses_between_merges=1):
+    def __cinit__(self, Network network not None, str simd, uint32_t private_rows=0, uint32_t windows=0, uint32_t uses=1):
         self.network = network
         cdef int chosen = INSTRUCTION_SETS.index(simd)
+        cdef w2v_privacy privacy = w2v_privacy(private_rows, windows, uses)
         with nogil:
-            self.worker = w2v_worker_new(&network.model, instruction_sets[chosen].kernel, private_rows, uses_between_merges)
+            self.worker = w2v_worker_new(&network.model, instruction_sets[chosen].kernel, privacy)
         allocated(self.worker != NULL)
 
     def __dealloc__(self):

@@ -61,7 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
             help=meaning if default is None else f"{meaning} (default: {int(default) if kind is bool else default})",
             **{"type": int, "nargs": "?", "const": 1, "choices": (0, 1)}
             if kind is bool
-            else {"type": kind, "metavar": "X"},  # type: ignore[arg-type]
+            else {"type": kind, "metavar": "X"},
         )
     parser.add_argument("--checkpoint", metavar="PATH", help="save the model here after each epoch")
     parser.add_argument(

@@ -33,7 +33,7 @@ def _jieba() -> Split:
     return lambda text: [word for word in jieba.cut(text) if not word.isspace()]
 
 
-NAMED = {"simple": _simple, "jieba": _jieba}
+NAMED: dict[str, Callable[[], Split]] = {"simple": _simple, "jieba": _jieba}
 
 
 def resolve(tokenizer: Tokenizer) -> Split:

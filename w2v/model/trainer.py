@@ -83,7 +83,7 @@ class Trainer(Vocabulary):
             return self._finish_run(self._run, epochs, callbacks)
 
     def get_latest_training_loss(self) -> float:
-        """With `compute_loss=True`, the total loss of the latest `train` call so far. `history` has each epoch's mean."""
+        """With `compute_loss=True`, the latest run's total loss so far. `history` has each epoch's mean."""
         return self.running_training_loss
 
     def _build_and_train(self, sentences: Any, corpus_file: Any) -> None:

@@ -104,7 +104,7 @@ class PhraseCounts:
         self.pairs = _core.PairTable(prefixes, [ids[parts[-1]] for parts in phrases], list(phrases.values()))
 
     def tensors(self) -> dict[str, Array]:
-        arrays = (*self.words.pack(), *self._links(), *self.pairs.items())
+        arrays: tuple[Array, ...] = (*self.words.pack(), *self._links(), *self.pairs.items())
         return dict(zip(_TENSORS, arrays, strict=True)) | {
             "totals": np.array([self.connectors, self.tokens, self.least, self.surplus])
         }

@@ -66,7 +66,8 @@ class FrozenPhrases(StoredPhrases, kind="frozen phrases"):
         self._phrasegrams, self._joiner_cache = Phrasegrams(scores), None
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}<{len(self.phrasegrams)} phrases, min_count={self.min_count}, threshold={self.threshold}>"
+        settings = f"min_count={self.min_count}, threshold={self.threshold}"
+        return f"{type(self).__name__}<{len(self.phrasegrams)} phrases, {settings}>"
 
     def _version(self) -> Any:
         return self._phrasegrams.changes, self.threshold

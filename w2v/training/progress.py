@@ -9,7 +9,7 @@ _FEWEST_WORDS = 100_000
 
 @contextmanager
 def progress_bar(shown: bool | None, label: str, done: int, total: int) -> Iterator[Callable[[int], object]]:
-    """Gives a function to call with each number of words done. `None` shows the bar on a terminal, unless the job is tiny."""
+    """Gives a function to call with each number of words done. `None` shows all but tiny jobs on a terminal."""
     on_terminal = sys.stderr is not None and sys.stderr.isatty()
     if not (shown or (shown is None and on_terminal and not 0 < total < _FEWEST_WORDS)):
         yield lambda words: None

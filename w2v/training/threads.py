@@ -14,10 +14,7 @@ from w2v.training.run import Schedule
 
 MOST_PRIVATE_WORKERS = 64
 """The most workers whose merging of private rows is tested in lock step. More share plain rows."""
-_PRIVATE_ROWS = 1024
-_PRIVATE_FLOATS = 1 << 17
-_PRIVATE_ROWS_IN_ALL = 8192
-_UNMERGED_USES_IN_ALL = 128
+_MOST_PRIVATE_FLOATS = 1 << 18
 FLOPS_BETWEEN_CHECKS = 10**9
 
 
@@ -38,8 +35,9 @@ def new_worker(network: _core.Network, settings: Settings, workers: int) -> _cor
     """One of `workers` that train at the same time. The more there are, the less each may keep to itself."""
     if not 1 < workers <= MOST_PRIVATE_WORKERS:
         return _core.Worker(network, simd())
-    rows = min(_PRIVATE_ROWS, _PRIVATE_FLOATS // settings.vector_size, _PRIVATE_ROWS_IN_ALL // workers)
-    return _core.Worker(network, simd(), rows, max(_UNMERGED_USES_IN_ALL // workers, 1))
+    share = max(1024 // workers, 32)
+    rows = min(share, _MOST_PRIVATE_FLOATS // settings.vector_size)
+    return _core.Worker(network, simd(), private_rows=rows, windows=share, uses=max(64 // workers, 1))
 
 
 def train_epoch(

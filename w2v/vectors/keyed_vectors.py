@@ -160,7 +160,7 @@ class KeyedVectors(Neighbours):
         encoding: str = "utf8",
         unicode_errors: str = "strict",
     ) -> None:
-        """Take the file's vectors for the keys that are here too. Training scales their updates by `lockf`: 0 freezes them."""
+        """Take the file's vectors for the keys that are here too. `lockf` scales their training: 0 freezes them."""
         other = KeyedVectors.load_word2vec_format(fname, None, binary, encoding, unicode_errors)
         if other.vector_size != self.vector_size:
             raise ValueError(f"{name_of(fname)} has vectors of size {other.vector_size}, not {self.vector_size}")
@@ -198,7 +198,7 @@ class KeyedVectors(Neighbours):
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
     ) -> tuple[Correlation, Correlation, float]:
-        """Pearson's and Spearman's correlation with a file of `word word rating` lines, and the percentage of pairs unknown.
+        """Pearson's and Spearman's correlation with a file of `word word rating` lines, and the percentage unknown.
 
         Only the first `restrict_vocab` keys count. A pair with another word is left out, or with
         `dummy4unknown` has similarity 0.

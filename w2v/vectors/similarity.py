@@ -20,7 +20,7 @@ class Similarities(VectorTable):
 
     def _vector(self, key_or_vector: Any, norm: bool = False) -> Array:
         if isinstance(key_or_vector, KEY_TYPES):
-            return self.get_vector(key_or_vector, norm)  # type: ignore[arg-type]
+            return self.get_vector(key_or_vector, norm)
         vector = np.asarray(key_or_vector)
         if vector.shape != (self.vector_size,) or vector.dtype.kind not in "biuf":
             raise ValueError(f"expected a key or a vector of size {self.vector_size}, not {key_or_vector!r:.60}")
@@ -85,7 +85,7 @@ class Similarities(VectorTable):
 
     def most_similar_to_given(self, key1: Key, keys_list: Sequence[Key]) -> Key:
         """The one of `keys_list` closest to `key1`."""
-        return keys_list[self.cosine_similarities(self[key1], self[keys_list]).argmax()]
+        return keys_list[int(self.cosine_similarities(self[key1], self[keys_list]).argmax())]
 
     def _closer_rows(self, key1: Key, key2: Key) -> Array:
         distances = self.distances(key1)

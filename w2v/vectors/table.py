@@ -107,11 +107,11 @@ class VectorTable:
     def _rows(self, keys: Iterable[Any]) -> Counts:
         return np.fromiter(map(self.get_index, keys), np.int64)
 
-    def get_vector(self, key: Key, norm: bool = False) -> Array:
+    def get_vector(self, key: Any, norm: bool = False) -> Array:
         """The vector of `key`, read-only; at length 1 if `norm` is set."""
         vector = self._vectors[self.get_index(key)]
         vector = unit(vector) if norm else vector
-        vector.setflags(False)
+        vector.setflags(write=False)
         return vector
 
     word_vec = get_vector
@@ -198,7 +198,7 @@ class VectorTable:
         if not keys:
             return
         old, total = len(self), len(self) + len(keys)
-        view, room = getattr(self, "_room", (None, None))
+        view, room = getattr(self, "_room", (None, self.vectors))
         if view is not self.vectors or total > len(room):
             room = np.zeros((total + old // 8, self.vector_size), self.vectors.dtype)
             room[:old] = self.vectors
