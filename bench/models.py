@@ -27,9 +27,7 @@ def main() -> None:
         corpus = w2v.Phrases(corpus, connector_words=w2v.ENGLISH_CONNECTOR_WORDS).freeze()[corpus]
     accuracy, sections = w2v.Word2Vec(corpus, sg=1).wv.evaluate_word_analogies(scores.EVAL / "questions-phrases.txt")
     asked = len(sections[-1]["correct"]) + len(sections[-1]["incorrect"])
-    print(
-        f"\nTwo passes of phrases, then skip-gram: {100 * accuracy:.1f}% of the {asked} phrase analogies it has words for"
-    )
+    print(f"\nTwo passes of phrases, then skip-gram: {100 * accuracy:.1f}% of {asked} phrase analogies")
 
 
 if __name__ == "__main__":

@@ -45,7 +45,8 @@ def time_files(theirs: Any, ours: Any, folder: str) -> None:
             f"save {kind}",
             *(lambda kv=kv, p=path, b=binary: kv.save_word2vec_format(p, binary=b) for kv in (theirs, ours)),
         )
-        note = f"w2v's peak: +{measure.in_fresh_process(load_growth, path, binary)} MB for {ours.vectors.nbytes // 10**6} MB of vectors"
+        growth = measure.in_fresh_process(load_growth, path, binary)
+        note = f"w2v's peak: +{growth} MB for {ours.vectors.nbytes // 10**6} MB of vectors"
         loads = (lambda kv=kv, p=path, b=binary: kv.load_word2vec_format(p, binary=b) for kv in (theirs, ours))
         measure.compare(f"load {kind}", *loads, note)
         Path(path).unlink()

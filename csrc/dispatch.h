@@ -2,11 +2,13 @@
 #ifndef W2V_DISPATCH_H
 #define W2V_DISPATCH_H
 
+#include "ranking.h"
 #include "worker.h"
 
 typedef struct {
     const char *name;
     w2v_kernel *kernel;
+    w2v_scanner *scan;
 } w2v_instruction_set;
 
 enum { W2V_MOST_INSTRUCTION_SETS = 3 };
@@ -14,6 +16,7 @@ enum { W2V_MOST_INSTRUCTION_SETS = 3 };
 /* Fill `sets`, fastest first, and return how many there are. */
 int w2v_instruction_sets(w2v_instruction_set sets[W2V_MOST_INSTRUCTION_SETS]);
 
-w2v_kernel w2v_kernel_avx512, w2v_kernel_avx2, w2v_kernel_portable;
+w2v_kernel w2v_kernel_avx512, w2v_kernel_avx2, w2v_kernel_neon, w2v_kernel_portable;
+w2v_scanner w2v_scan_avx512, w2v_scan_avx2, w2v_scan_neon, w2v_scan_portable;
 
 #endif

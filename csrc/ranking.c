@@ -1,7 +1,5 @@
 #include "ranking.h"
 
-#include <stdbool.h>
-
 #include "compiler.h"
 
 /* Nearly all scores lose, so a run of them is ruled out at once, without a division or a branch. */

@@ -135,6 +135,17 @@ def rank(
 ) -> None:
     """Update each query's heap of best `dots / norms`. With `analogies`, query i is row b + row c - row a of `dots`."""
 
+def scan(
+    scores: NDArray[np.float32],
+    rows: NDArray[np.int64],
+    queries: NDArray[np.float32],
+    vectors: NDArray[np.float32],
+    norms: NDArray[np.float32],
+    first_row: int,
+    simd: str,
+) -> None:
+    """`rank` for the dot products of `queries` and `vectors`, without storing those."""
+
 FIRST_LINK: int
 """Phrase prefixes from this id up are links; see csrc/phrases.h."""
 

@@ -24,7 +24,7 @@ cdef int allocated(bint succeeded) except -1:
 
 include "_binding/words.pxi"
 include "_binding/tables.pxi"
+include "_binding/ranking.pxi"
 include "_binding/training.pxi"
 include "_binding/vector_file.pxi"
-include "_binding/ranking.pxi"
 include "_binding/pairs.pxi"

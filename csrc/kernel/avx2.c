@@ -14,6 +14,7 @@ W2V_INLINE void vec_store(float *to, vec a) { _mm256_storeu_ps(to, a); }
 W2V_INLINE vec vec_add(vec a, vec b) { return _mm256_add_ps(a, b); }
 W2V_INLINE vec vec_mul(vec a, vec b) { return _mm256_mul_ps(a, b); }
 W2V_INLINE vec vec_fma(vec a, vec b, vec c) { return _mm256_fmadd_ps(a, b, c); }
+W2V_INLINE bool vec_all_below(vec a, vec b) { return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ)) == 0xFF; }
 W2V_INLINE oct oct_sums(const vec *v) { return sum_each(v[0], v[1], v[2], v[3], v[4], v[5]); }
 
 W2V_INLINE __m256i first_lanes(size_t part)
@@ -36,6 +37,8 @@ W2V_INLINE void vec_store_part(float *to, vec a, size_t part)
 }
 
 #define KERNEL w2v_kernel_avx2
+#define SCAN w2v_scan_avx2
 #include "body.h"
+#include "scan.h"
 END_TARGET
 #endif

@@ -14,6 +14,7 @@ W2V_INLINE void vec_store(float *to, vec a) { _mm512_storeu_ps(to, a); }
 W2V_INLINE vec vec_add(vec a, vec b) { return _mm512_add_ps(a, b); }
 W2V_INLINE vec vec_mul(vec a, vec b) { return _mm512_mul_ps(a, b); }
 W2V_INLINE vec vec_fma(vec a, vec b, vec c) { return _mm512_fmadd_ps(a, b, c); }
+W2V_INLINE bool vec_all_below(vec a, vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ) == 0xFFFF; }
 
 W2V_INLINE oct halve(vec a)
 {
@@ -40,6 +41,8 @@ W2V_INLINE void vec_store_part(float *to, vec a, size_t part)
 }
 
 #define KERNEL w2v_kernel_avx512
+#define SCAN w2v_scan_avx512
 #include "body.h"
+#include "scan.h"
 END_TARGET
 #endif

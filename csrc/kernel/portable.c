@@ -22,6 +22,11 @@ W2V_INLINE vec vec_mul(vec a, vec b) { VEC_OF(a.lane[i] * b.lane[i]); }
 W2V_INLINE vec vec_fma(vec a, vec b, vec c) { VEC_OF(a.lane[i] * b.lane[i] + c.lane[i]); }
 W2V_INLINE float vec_sum(vec a) { return (a.lane[0] + a.lane[2]) + (a.lane[1] + a.lane[3]); }
 
+W2V_INLINE bool vec_all_below(vec a, vec b)
+{
+    return (a.lane[0] < b.lane[0]) & (a.lane[1] < b.lane[1]) & (a.lane[2] < b.lane[2]) & (a.lane[3] < b.lane[3]);
+}
+
 W2V_INLINE void vec_store_part(float *to, vec a, size_t part)
 {
     for (size_t i = 0; i < LANES; i++)
@@ -35,4 +40,6 @@ W2V_INLINE void vec_store(float *to, vec a) { vec_store_part(to, a, LANES); }
 
 #define IN_REGISTER(value) (void)0
 #define KERNEL w2v_kernel_portable
+#define SCAN w2v_scan_portable
 #include "body.h"
+#include "scan.h"

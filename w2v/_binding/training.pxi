@@ -30,6 +30,7 @@ cdef extern from "dispatch.h" nogil:
     ctypedef struct w2v_instruction_set:
         const char *name
         void (*kernel)(w2v_worker *) noexcept nogil
+        bint (*scan)(const w2v_scan *) noexcept nogil
 
     enum: W2V_MOST_INSTRUCTION_SETS
     int w2v_instruction_sets(w2v_instruction_set *)

@@ -26,8 +26,8 @@ class Spool:
             self._file.write(array.data)
             self._file.flush()
         except OSError as error:
-            cause = f"cannot keep the encoded corpus in {tempfile.gettempdir()}: {error.strerror}. Set TMPDIR to another folder"
-            raise OSError(error.errno, cause) from None
+            cause = f"cannot keep the encoded corpus in {tempfile.gettempdir()}: {error.strerror}"
+            raise OSError(error.errno, f"{cause}. Set TMPDIR to another folder") from None
         self._entries.append((self._size, array.dtype, len(array)))
         self._size += array.nbytes
 

@@ -20,7 +20,7 @@ _MOST_READERS = 16  # beyond this, merging their counts is what takes the time
 
 
 def list_files(files: Any) -> list[File]:
-    """A file, a folder or a list of either, as files. A folder gives those in it and below it by name, less hidden ones."""
+    """A file, a folder or a list of either, as files. A folder gives all below it by name, less hidden ones."""
     if isinstance(files, list | tuple):
         return [file for entry in files for file in list_files(entry)]
     if not is_path(files) and not hasattr(files, "read"):

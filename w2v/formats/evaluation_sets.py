@@ -74,7 +74,7 @@ def _pair(line: str, separator: str) -> RatedPair | None:
 
 
 def read_pairs(file: File, delimiter: str = "\t", encoding: str = "utf-8") -> list[RatedPair]:
-    """Lines of two words and a rating, under any title or header. Other separators are tried if `delimiter` finds none."""
+    """Lines of two words and a rating, under any title. Other separators are tried if `delimiter` finds none."""
     lines = _content(file, encoding)
     for separator in (delimiter, *_SEPARATORS):
         pairs = [_pair(line, separator) for _, line in lines]

@@ -1,12 +1,19 @@
 """Exact search for the highest cosines, by blocked matrix products in bounded memory."""
 
+import threading
+from itertools import takewhile
+
 import numpy as np
 
 from w2v import _core
 from w2v.arrays import Array, Counts, Floats
+from w2v.machine import simd, usable_cores
+from w2v.parallel import ordered_map
 
 _QUERIES_AT_ONCE = 4096
 _DOTS_AT_ONCE = 1 << 21
+_PANEL = 32  # the most queries that a kernel takes at once
+_PRODUCTS_BETWEEN_CHECKS = 1 << 30
 
 
 class Ranking:
@@ -41,11 +48,36 @@ def _search(vectors: Array, norms: Array, queries: Array, topn: int, analogies: 
     return ranking.result()
 
 
+def _scan(vectors: Array, norms: Array, queries: Array, topn: int) -> tuple[Counts, Floats]:
+    """Our own product, which ranks without writing the dot products to memory. Threads share out the queries."""
+    ranking, stop, cores = Ranking(len(queries), topn), threading.Event(), usable_cores()
+    queries, norms = np.ascontiguousarray(queries, np.float32), np.ascontiguousarray(norms, np.float32)
+    share = min(-(-len(queries) // (cores * _PANEL)) * _PANEL, _QUERIES_AT_ONCE)
+    step = _PRODUCTS_BETWEEN_CHECKS // (max(share, 256) * vectors.shape[1]) + 1
+
+    def scan(first: int) -> None:
+        part = slice(first, first + share)
+        for start in takewhile(lambda _: not stop.is_set(), range(0, len(vectors), step)):
+            block = np.ascontiguousarray(vectors[start : start + step], np.float32)
+            _core.scan(
+                ranking.scores[part],
+                ranking.rows[part],
+                queries[part],
+                block,
+                norms[start : start + step],
+                start,
+                simd(),
+            )
+
+    list(ordered_map(scan, range(0, len(queries), share), cores, on_exit=stop.set))
+    return ranking.result()
+
+
 def nearest(vectors: Array, norms: Array, queries: Array, topn: int) -> tuple[Counts, Floats]:
     """The `topn` rows closest to each of the unit `queries`, and their cosines."""
-    starts = range(0, max(len(queries), 1), _QUERIES_AT_ONCE)
-    parts = [_search(vectors, norms, queries[at : at + _QUERIES_AT_ONCE], topn, None) for at in starts]
-    return parts[0] if len(parts) == 1 else (np.vstack([p[0] for p in parts]), np.vstack([p[1] for p in parts]))
+    if len(queries) < _PANEL or not topn:
+        return _search(vectors, norms, queries, topn, None)
+    return _scan(vectors, norms, queries, topn)
 
 
 def nearest_to_analogies(vectors: Array, norms: Array, questions: Counts, topn: int) -> Counts:

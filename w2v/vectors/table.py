@@ -118,6 +118,10 @@ class VectorTable:
 
     def __getitem__(self, keys: Any) -> Array:
         """The vector of a key, or a matrix for a list of keys."""
+        if type(keys) is str and (row := self.key_to_index.get(keys)) is not None:  # the hot path, without calls
+            vector = self._vectors[row]
+            vector.setflags(False)  # type: ignore[call-arg]
+            return vector
         return self.get_vector(keys) if isinstance(keys, KEY_TYPES) else np.asarray(self._vectors[self._rows(keys)])
 
     def __setitem__(self, keys: Any, weights: ArrayLike) -> None:

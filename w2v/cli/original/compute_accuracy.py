@@ -34,9 +34,8 @@ def run(args: Namespace) -> None:
     results = score_analogies(vectors, sections, None, True, False, "most_similar")[1][:-1]
     for done, result in enumerate(results, 1):
         correct, asked = _tally([result])
-        print(
-            f"{printable(result['section'])}:\nACCURACY TOP1: {_percent(correct, max(asked, 1))}  ({correct} / {max(asked, 1)})"
-        )
+        asked = max(asked, 1)
+        print(f"{printable(result['section'])}:\nACCURACY TOP1: {_percent(correct, asked)}  ({correct} / {asked})")
         groups = {
             "Total": results[:done],
             "Semantic": results[:done][:_SEMANTIC_SECTIONS],
