@@ -1,5 +1,6 @@
 """Builds the one extension module; the rest is in pyproject.toml."""
 
+import os
 import sys
 from glob import glob
 
@@ -14,7 +15,8 @@ UNIX_FLAGS = ["-O3", "-std=c11", "-g0", "-fno-wrapv", "-fvisibility=hidden"]
 
 class BuildWithFlags(build_ext):
     def build_extension(self, extension):
-        extension.extra_compile_args = FLAGS.get(self.compiler.compiler_type, UNIX_FLAGS)
+        flags = FLAGS.get(self.compiler.compiler_type, UNIX_FLAGS)
+        extension.extra_compile_args = flags + os.environ.get("W2V_CFLAGS", "").split()  # these come last, and so win
         super().build_extension(extension)
 
 

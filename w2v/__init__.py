@@ -1,5 +1,9 @@
 """word2vec with gensim's API, many times faster."""
 
+import importlib
+from types import ModuleType
+
+from w2v.compat.gensim_patch import patch_gensim, unpatch_gensim
 from w2v.cooccurrence import Cooccurrence
 from w2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
 from w2v.machine import simd
@@ -22,5 +26,14 @@ __all__ = [
     "Phrases",
     "Text8Corpus",
     "Word2Vec",
+    "patch_gensim",
     "simd",
+    "unpatch_gensim",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Modules that `import w2v` need not wait for."""
+    if name in ("callbacks", "datasets", "downloader", "plot", "sklearn"):
+        return importlib.import_module(f"w2v.{name}")
+    raise AttributeError(f"module 'w2v' has no attribute {name!r}")

@@ -44,8 +44,7 @@ class Cooccurrence:
 
         rows = np.full(len(census.words), _core.UNKNOWN, np.uint32)
         rows[kept.ids] = np.arange(len(kept.ids))
-        assert census.encoded is not None
-        low, high, counts = self._count(Stored(census.encoded, census.tokens, rows)).items()
+        low, high, counts = self._count(Stored.from_census(census, rows)).items()
         upper = sparse.csr_matrix((counts, (low, high)), shape=(len(kept.keys),) * 2)
         self.matrix = upper + upper.T
 

@@ -22,15 +22,15 @@ W2V_INLINE void prefetch_row(const float *row, size_t size)
     W2V_PREFETCH_TO_WRITE(last);
 }
 
-W2V_INLINE prefetcher prefetch_start(const w2v_worker *worker, const w2v_window *window)
+W2V_INLINE prefetcher prefetch_start(const w2v_worker *worker, const w2v_window *window, size_t size)
 {
     const w2v_plan *plan = &worker->plan;
     window += WINDOWS_AHEAD;
-    prefetch_row(plan->inputs[W2V_MIN(window->center + worker->model.right, plan->kept_count - 1)], worker->model.size);
+    prefetch_row(plan->inputs[W2V_MIN(window->center + worker->model.right, plan->kept_count - 1)], size);
     /* The top of a Huffman path is always in cache. */
     uint32_t cold = W2V_MIN(window->outputs, worker->model.nodes ? 4 + worker->model.negative : 32);
     float *const *end = plan->outputs + window->first_output + window->outputs;
-    return (prefetcher){end - cold, end, worker->model.size};
+    return (prefetcher){end - cold, end, size};
 }
 
 W2V_INLINE void prefetch_rows(prefetcher *ahead, int count)

@@ -66,7 +66,7 @@ W2V_INLINE void sum_band(float *scratch, float *const *rows, uint32_t count, vec
 }
 
 /* scratch = scale * the sum of the rows */
-static void rows_sum(float *scratch, float *const *rows, uint32_t count, float scale, size_t size)
+W2V_INLINE void rows_sum(float *scratch, float *const *rows, uint32_t count, float scale, size_t size)
 {
     EACH_BAND(size, sum_band, scratch, rows, count, vec_set(scale));
 }
@@ -86,7 +86,13 @@ W2V_INLINE void add_band(float *const *rows, uint32_t count, const float *scratc
 }
 
 /* each row += scale * scratch */
-static void rows_add(float *const *rows, uint32_t count, const float *scratch, float scale, size_t size)
+W2V_INLINE void rows_add(float *const *rows, uint32_t count, const float *scratch, float scale, size_t size)
 {
     EACH_BAND(size, add_band, rows, count, scratch, vec_set(scale));
+}
+
+static void row_add(float *row, const float *scratch, float scale, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        row[i] += scale * scratch[i];
 }

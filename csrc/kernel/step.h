@@ -35,9 +35,8 @@ static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *c
 
 /* `gradients` receive the inputs' updates, and may be the inputs themselves. `single` is a constant. */
 W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, float *const *inputs, float *const *gradients,
-                     uint32_t count, bool single, likelihood *seen, prefetcher *ahead)
+                     uint32_t count, size_t size, bool single, likelihood *seen, prefetcher *ahead)
 {
-    const size_t size = worker->model.size;
     float *steps = worker->steps.data;
     if (worker->model.full_softmax)
         softmax_steps(worker, window, inputs, count);

@@ -1,7 +1,7 @@
 /* Compile the functions between these two for an instruction set, with no flag on the command line. */
 #define W2V_PRAGMA(text) _Pragma(#text)
 
-#if defined(W2V_EMULATED) || !(defined(__GNUC__) || defined(__clang__))
+#if !(defined(__GNUC__) || defined(__clang__))
 #define BEGIN_TARGET(features)
 #define END_TARGET
 #elif defined(__clang__)
@@ -13,13 +13,10 @@
 #endif
 
 /* GCC would load a value again for each instruction that uses it, and loads are what runs short. */
-#if defined(__GNUC__) && !defined(__clang__) && !defined(W2V_EMULATED)
+#if defined(__GNUC__) && !defined(__clang__)
 #define IN_REGISTER(value) __asm__("" : "+v"(value))
 #else
 #define IN_REGISTER(value) (void)0
 #endif
 
-/* Tests define W2V_EMULATED and supply the intrinsics, to run a kernel that their processor lacks. */
-#ifndef W2V_EMULATED
 #include <immintrin.h>
-#endif

@@ -34,7 +34,6 @@ _PARAMETERS: dict[str, tuple[Any, str]] = {
     "min_alpha": (float, "the learning rate at the end"),
     "seed": (int, "of the random numbers"),
     "workers": (int, "threads; by default, one for each core"),
-    "deterministic": (bool, "1 for the same vectors on every run with these workers"),
     "tokenizer": (str, "split raw text: simple or jieba"),
     "encoding": (str, "of the corpus"),
 }

@@ -6,6 +6,7 @@ from typing import Any
 
 from w2v import _core
 from w2v.arrays import Tokens
+from w2v.corpus.census import Census
 from w2v.corpus.source import Source
 from w2v.corpus.spool import Spool
 
@@ -26,10 +27,10 @@ def _in_rows(source: Source, rows: Mapping[Any, int]) -> Iterator[tuple[Tokens, 
 
 
 class Stored(Epochs):
-    """Encoded once. `rows` gives the row of each id, where the tokens were stored before there were rows."""
+    """Encoded once."""
 
-    def __init__(self, encoded: Spool, tokens: int, rows: Tokens | None = None) -> None:
-        self._encoded, self.tokens, self._rows = encoded, tokens, rows
+    def __init__(self, encoded: Spool, tokens: int) -> None:
+        self._encoded, self.tokens = encoded, tokens
 
     @classmethod
     def encode(cls, source: Source, rows: Mapping[Any, int]) -> "Stored":
@@ -39,11 +40,15 @@ class Stored(Epochs):
             stored.tokens += len(tokens)
         return stored
 
+    @classmethod
+    def from_census(cls, census: Census, rows: Tokens) -> "Stored":
+        """Take over the tokens that a census kept. `rows` gives the row of each of its words."""
+        assert census.encoded is not None
+        census.encoded.change(lambda tokens: _core.translate(tokens, rows))
+        return cls(census.encoded, census.tokens)
+
     def read(self) -> Iterator[Tokens]:
-        for tokens in self._encoded:
-            if self._rows is not None:
-                _core.translate(tokens, self._rows)
-            yield tokens
+        return iter(self._encoded)
 
 
 class Streamed(Epochs):

@@ -2,7 +2,7 @@
 
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -30,6 +30,12 @@ class Spool:
             raise OSError(error.errno, f"{cause}. Set TMPDIR to another folder") from None
         self._entries.append((self._size, array.dtype, len(array)))
         self._size += array.nbytes
+
+    def change(self, in_place: Callable[[Array], object]) -> None:
+        for (start, _, _), array in zip(self._entries, self, strict=True):
+            in_place(array)
+            self._file.seek(start)
+            self._file.write(array.data)
 
     def __iter__(self) -> Iterator[Array]:
         for start, dtype, length in self._entries:

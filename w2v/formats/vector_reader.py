@@ -57,7 +57,7 @@ def _is_wide(encoding: str) -> bool:
 
 def guess_layout(head: bytes, encoding: str) -> Layout:
     head = (head.decode(encoding, "ignore").encode() if _is_wide(encoding) else head).removeprefix(codecs.BOM_UTF8)
-    header = _HEADER.match(head)
+    header = _HEADER.match(head if b"\n" in head else head.replace(b"\r", b"\n"))
     return Layout(bool(header and _is_binary_row(head[header.end() :], int(header[2]))), not header)
 
 
@@ -143,6 +143,8 @@ class _Reader:
 
     def read(self, chunks: Iterator[bytes], limit: int | None, file_size: int) -> tuple[list[str], Array]:
         head = next(chunks, b"") + next(chunks, b"")  # enough for the longest first row
+        if b"\r" in head and b"\n" not in head and not self.layout.binary:  # lines that end in CR alone
+            head, chunks = head.replace(b"\r", b"\n"), (chunk.replace(b"\r", b"\n") for chunk in chunks)
         rest = self.parse(self.start(head, limit, file_size))
         while len(self.keys) < self.wanted and (chunk := next(chunks, b"")):
             rest = self.parse(rest + chunk)

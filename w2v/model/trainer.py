@@ -91,12 +91,12 @@ class Trainer(Vocabulary):
         with self._exclusively():
             source = self._open(sentences, corpus_file, again=bool(self.max_vocab_size))
             census = self._count(source, None, keep_tokens=not source.changes)
-            rows, encoded = self._adopt(census, update=False, keep_raw_vocab=False, trim_rule=None), census.encoded
-            del census  # its table of every word seen can be larger than the model
-            if encoded is None:
-                epochs = self._epochs_of(sentences, corpus_file, self.corpus_total_words, self.corpus_count)
+            rows = self._adopt(census, update=False, keep_raw_vocab=False, trim_rule=None)
+            if census.encoded is None:
+                epochs = self._epochs_of(sentences, corpus_file, census.tokens, census.sentences)
             else:
-                epochs = Stored(encoded, self.corpus_total_words, rows)
+                epochs = Stored.from_census(census, rows)
+            del census, rows  # the table of every word seen can be larger than the model
             self._start_run(epochs, ())
             self._spent = None
 

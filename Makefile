@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCES := setup.py w2v/_core.pyx $(wildcard w2v/_binding/* csrc/*.[ch] csrc/kernel/*)
+
+.PHONY: demo test lint sanitize bench wheel clients
+
+demo: .venv/built
+	$(BIN)/w2v demo
+
+test: .venv/built .venv/tools
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/built .venv/tools
+	$(BIN)/python -m bench.training $(ARGS)
+
+# The tests again, on a copy whose C core is built with AddressSanitizer and UBSan (GCC on Linux).
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+sanitize: .venv/tools
+	rm -rf build/sanitize && mkdir -p build/sanitize
+	cp -r setup.py pyproject.toml README.md csrc w2v tests build/sanitize
+	mkdir build/sanitize/bench && cp bench/*.py build/sanitize/bench
+	cd build/sanitize && rm -f w2v/*.so && W2V_CFLAGS="-O1 -g1 $(SANITIZERS)" LDFLAGS="$(SANITIZERS)" ../../$(BIN)/python setup.py -q build_ext -i
+	cd build/sanitize && ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
+		../../$(BIN)/python -m pytest -s -q -m "not slow" -k "not ctrl_c and not lock_step and not demo" $(ARGS)
+
+wheel: .venv/tools
+	rm -rf dist && $(BIN)/python -m build
+
+clients: wheel
+	$(BIN)/python -m tests.clients.run dist/*.whl $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/built: pyproject.toml $(SOURCES) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e .
+	touch $@
+
+.venv/tools: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
+	$(BIN)/python -m pip install --quiet --group dev
+	touch $@

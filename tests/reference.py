@@ -1,0 +1,62 @@
+"""Each objective's loss and gradient in plain NumPy: the oracle for every instruction set."""
+
+import numpy as np
+
+
+def binary_loss(hidden, rows, labels):
+    """Negative sampling and hierarchical softmax: a logistic regression for each output row."""
+    scores = rows @ hidden
+    loss = np.logaddexp(0, np.where(labels, -scores, scores)).sum()
+    return loss, 1 / (1 + np.exp(-scores)) - labels
+
+
+def softmax_loss(hidden, rows, labels):
+    scores = rows @ hidden
+    normaliser = np.logaddexp.reduce(scores)
+    return normaliser - scores @ labels, np.exp(scores - normaliser) - labels
+
+
+def window_loss(inputs, context, objectives, sg, cbow_mean):
+    """The loss of one window, and its gradient for `inputs` and for each objective's matrix.
+
+    An objective is (loss function, matrix, the rows it scores, their labels).
+    """
+    total, d_inputs = 0, np.zeros_like(inputs)
+    d_outputs = [np.zeros_like(matrix) for _, matrix, _, _ in objectives]
+    for group in [[word] for word in context] if sg else [context]:
+        scale = 1 / len(group) if cbow_mean else 1
+        hidden = scale * inputs[group].sum(axis=0)
+        for (function, matrix, rows, labels), d_matrix in zip(objectives, d_outputs, strict=True):
+            loss, d_scores = function(hidden, matrix[rows], labels)
+            total += loss
+            np.add.at(d_matrix, rows, np.outer(d_scores, hidden))
+            np.add.at(d_inputs, group, scale * d_scores @ matrix[rows])
+    return total, d_inputs, d_outputs
+
+
+def descend(inputs, context, objectives, sg, cbow_mean, alpha, locks):
+    """One step, in place. Returns the loss before it."""
+    loss, d_inputs, d_outputs = window_loss(inputs, context, objectives, sg, cbow_mean)
+    # CBOW departs from the plain gradient by a factor: as word2vec.c does for a mean, and gensim for a sum.
+    factor = 1 if sg else len(context) if cbow_mean else 1 / len(context)
+    inputs -= alpha * factor * locks[:, None] * d_inputs
+    for (_, matrix, _, _), d_matrix in zip(objectives, d_outputs, strict=True):
+        matrix -= alpha * d_matrix
+    return loss
+
+
+def random_bits(seed, counter):
+    """SplitMix64, as in csrc/random.h."""
+    z = (seed + (counter + 1) * 0x9E3779B97F4A7C15) % 2**64
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+    z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
+    return z ^ z >> 31
+
+
+def negatives(seed, position, buckets, count):
+    """The noise words that the kernel draws for the token at this position."""
+    bits = random_bits(~seed % 2**64, position)
+    for _ in range(count):
+        bits = (bits * 6364136223846793005 + 1442695040888963407) % 2**64
+        word = (bits >> 32) * len(buckets) >> 32
+        yield word if bits % 2**32 < buckets[word, 0] else int(buckets[word, 1])

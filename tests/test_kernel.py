@@ -1,0 +1,147 @@
+"""The kernels against the reference, and the reference against numerical gradients."""
+
+from collections import namedtuple
+
+import numpy as np
+import pytest
+
+from tests import reference
+from w2v import _core
+from w2v.training.network import ALWAYS
+
+OBJECTIVES = ["ns", "hs", "ns+hs", "softmax"]
+CASES = [
+    {},
+    {"words": 3},
+    {"sides": (12, 12)},
+    {"sides": (4, 0)},
+    {"sides": (0, 1)},
+    {"cbow_mean": False},
+    {"locked": True},
+    {"private": 7},
+]
+SIZES = [*range(1, 35), 50, 100, 112, 113, 128, 224, 225, 300, 768]
+SEED = 77
+
+
+@pytest.mark.parametrize("function", [reference.binary_loss, reference.softmax_loss])
+@pytest.mark.parametrize(("sg", "cbow_mean"), [(1, 1), (0, 1), (0, 0)])
+def test_reference_has_the_gradient_of_its_loss(function, sg, cbow_mean):
+    inputs, outputs = np.random.default_rng(0).standard_normal((2, 5, 3))
+    arguments = inputs, [0, 2, 2, 4], [(function, outputs, [1, 0, 3, 3], np.array([1, 0, 0, 0]))], sg, cbow_mean
+    _, d_inputs, (d_outputs,) = reference.window_loss(*arguments)
+    for matrix, gradient in ((inputs, d_inputs), (outputs, d_outputs)):
+        for cell in np.ndindex(matrix.shape):
+            matrix[cell] += 1e-6
+            above = reference.window_loss(*arguments)[0]
+            matrix[cell] -= 2e-6
+            below = reference.window_loss(*arguments)[0]
+            matrix[cell] += 1e-6
+            assert gradient[cell] == pytest.approx((above - below) / 2e-6, abs=1e-6)
+
+
+Problem = namedtuple("Problem", "weights counts locks tokens objective sg cbow_mean sides negative private alpha")
+
+
+def train_here(simd, problem):
+    """Train on the weights in place, and return the loss."""
+    objectives = {} if problem.objective == "hs" else {"output": problem.weights[1]}
+    if "ns" in problem.objective:
+        objectives |= {"negative": problem.negative, "unigram": _core.UnigramTable(problem.counts, 0.75)}
+    if "hs" in problem.objective:
+        objectives |= {"nodes": problem.weights[2], "paths": _core.HuffmanPaths(_core.huffman_tree(problem.counts))}
+    network = _core.Network(
+        input=problem.weights[0],
+        keep=np.full(len(problem.counts), ALWAYS, np.uint32),
+        skip_gram=problem.sg,
+        cbow_mean=problem.cbow_mean,
+        shrink_windows=False,
+        left=problem.sides[0],
+        right=problem.sides[1],
+        locks=problem.locks,
+        **objectives,
+    )
+    worker = _core.Worker(network, simd, private_rows=problem.private, windows=8)
+    worker.load(problem.tokens, 0, len(problem.tokens), 0, SEED, problem.alpha, 0, 0)
+    assert not worker.run(10**12)
+    worker.flush()
+    return worker.tally[2]
+
+
+def check_kernel(
+    simd, objective, sg, size=20, words=40, sides=(3, 3), negative=5, cbow_mean=True, locked=False, private=0
+):
+    """`simd` names a kernel of this machine, or is a function like `train_here` for another."""
+    rng = np.random.default_rng(size + words)
+    counts, alpha = rng.integers(1, 10 ** rng.integers(1, 6, words)), 5e-4
+    start = (rng.standard_normal((3, words, size)) * 0.8 / size**0.25).astype(np.float32)
+    start[0] /= 1 if cbow_mean else 3
+    locks = rng.choice([0, 0.5, 1], words).astype(np.float32) if locked else np.ones(words, np.float32)
+    sentences = [rng.integers(words, size=length).tolist() for length in (1, 2, 30, 7)]
+    unigram, paths = _core.UnigramTable(counts, 0.75), _core.HuffmanPaths(_core.huffman_tree(counts))
+
+    expected, loss, position = start.astype(float), 0, 0
+    for sentence in sentences:
+        for at, word in enumerate(sentence):
+            context, objectives = sentence[max(at - sides[0], 0) : at] + sentence[at + 1 : at + 1 + sides[1]], []
+            if "hs" in objective:
+                path = slice(paths.starts[word], paths.starts[word + 1])
+                objectives.append((reference.binary_loss, expected[2], paths.points[path], 1 - paths.codes[path]))
+            if "ns" in objective:
+                noise = [n for n in reference.negatives(SEED, position + at, unigram.buckets, negative) if n != word]
+                objectives.append((reference.binary_loss, expected[1], [word, *noise], np.arange(len(noise) + 1) == 0))
+            if objective == "softmax":
+                objectives.append((reference.softmax_loss, expected[1], np.arange(words), np.arange(words) == word))
+            if context:
+                loss += reference.descend(expected[0], context, objectives, sg, cbow_mean, alpha, locks)
+        position += len(sentence)
+
+    tokens = np.array([2 * word + (at == len(s) - 1) for s in sentences for at, word in enumerate(s)], np.uint32)
+    problem = Problem(
+        start.copy(),
+        counts,
+        locks if locked else None,
+        tokens,
+        objective,
+        sg,
+        cbow_mean,
+        sides,
+        negative,
+        private,
+        alpha,
+    )
+    actual_loss = train_here(simd, problem) if isinstance(simd, str) else simd(problem)
+    actual = problem.weights
+    # What is left is the sigmoid table's error, and the order of updates within a window.
+    for got, wanted, before in zip(actual, expected, start, strict=True):
+        np.testing.assert_allclose(got - before, wanted - before, atol=0.01 * np.abs(wanted - before).max(), rtol=0)
+    assert np.abs(expected - start).max() > 1e-4
+    assert actual_loss == pytest.approx(loss, rel=5e-3)
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+@pytest.mark.parametrize("objective", OBJECTIVES)
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_objectives(simd, objective, sg, case):
+    check_kernel(simd, objective, sg, **case)
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+def test_every_size(simd, sg):
+    for size in SIZES:
+        check_kernel(simd, "ns", sg, size=size)
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+def test_every_number_of_negatives(simd, sg):
+    for negative in [*range(1, 14), 23, 24, 25, 60]:
+        check_kernel(simd, "ns", sg, negative=negative)
+
+
+def test_arrays_of_the_wrong_shape_are_refused():
+    matrix = np.zeros((4, 3), np.float32)
+    common = {"input": matrix, "skip_gram": True, "cbow_mean": True, "shrink_windows": True, "left": 1, "right": 1}
+    keep = np.zeros(4, np.uint32)
+    for wrong in ({"keep": keep[:3]}, {"output": matrix[:3]}, {"locks": matrix[0]}, {"nodes": matrix}):
+        with pytest.raises(ValueError, match="expected"):
+            _core.Network(**common | {"keep": keep} | wrong)

@@ -1,0 +1,53 @@
+"""patch_gensim."""
+
+import copy
+import pickle
+import sys
+
+import gensim.models
+import numpy as np
+import pytest
+from gensim.models.doc2vec import TaggedDocument
+
+import w2v
+from tests.helpers import S
+
+
+def test_gensims_names_become_ours_until_it_is_undone():
+    before = dict(vars(gensim.models)), sys.modules["gensim.models.word2vec"]
+    with w2v.patch_gensim():
+        w2v.patch_gensim()
+        from gensim.models import KeyedVectors, Phrases, Word2Vec
+        from gensim.models.phrases import Phraser
+        from gensim.models.word2vec import LineSentence
+
+        assert (Word2Vec, KeyedVectors, Phrases) == (w2v.Word2Vec, w2v.KeyedVectors, w2v.Phrases)
+        assert (Phraser, LineSentence, gensim.models.word2vec.Word2Vec) == (
+            w2v.FrozenPhrases,
+            w2v.LineSentence,
+            Word2Vec,
+        )
+        assert type(pickle.loads(pickle.dumps(Word2Vec(S))).wv) is w2v.KeyedVectors
+    assert before[0].items() <= vars(gensim.models).items() and sys.modules["gensim.models.word2vec"] is before[1]
+
+
+@pytest.mark.parametrize(
+    "train",
+    [
+        lambda: gensim.models.FastText(S, vector_size=4, bucket=100),
+        lambda: gensim.models.Doc2Vec([TaggedDocument(words, [tag]) for tag, words in enumerate(S)], vector_size=4),
+    ],
+    ids=["FastText", "Doc2Vec"],
+)
+def test_the_rest_of_gensim_trains_saves_loads_and_pickles(tmp_path, train):
+    outside = train()
+    outside.save(str(tmp_path / "outside"))
+    with w2v.patch_gensim():
+        inside = train()
+        inside.save(str(tmp_path / "inside"), sep_limit=0)
+        loaded = [type(inside).load(str(tmp_path / name)) for name in ("inside", "outside")]
+        loaded += [pickle.loads(pickle.dumps(inside)), copy.deepcopy(inside)]
+        assert type(copy.copy(inside.wv)) is type(outside.wv)
+    for model in (*loaded, type(inside).load(str(tmp_path / "inside"))):
+        assert type(model.wv) is type(outside.wv)
+        np.testing.assert_allclose(model.wv["a"], outside.wv["a"], atol=0.05)

@@ -1,0 +1,118 @@
+"""Giving code that imports gensim w2v's classes.
+
+gensim's own modules stay as they are, because FastText and Doc2Vec reach their base classes through
+those modules' globals. Copies of them, with our names in, take their place in `sys.modules`.
+"""
+
+import copyreg
+import importlib
+import pkgutil
+import sys
+from contextlib import ExitStack
+from types import ModuleType
+from typing import Any
+
+from w2v import phrases
+from w2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
+from w2v.model import Word2Vec
+from w2v.vectors.keyed_vectors import KeyedVectors
+
+_OURS: dict[str, dict[str, Any]] = {
+    "word2vec": {
+        "Word2Vec": Word2Vec,
+        "KeyedVectors": KeyedVectors,
+        "LineSentence": LineSentence,
+        "PathLineSentences": PathLineSentences,
+        "Text8Corpus": Text8Corpus,
+    },
+    "keyedvectors": {
+        "KeyedVectors": KeyedVectors,
+        "Word2VecKeyedVectors": KeyedVectors,
+        "load_word2vec_format": KeyedVectors.load_word2vec_format,
+    },
+    "phrases": {name: getattr(phrases, name) for name in phrases.__all__},
+}
+_INTACT = "gensim.models.doc2vec"  # it holds gensim's own Word2Vec and KeyedVectors, patched or not
+_MISSING = object()
+_undo = ExitStack()
+_patched: list[bool] = []
+
+
+def _assign(space: Any, name: Any, value: Any) -> None:
+    if isinstance(space, dict):
+        space.pop(name) if value is _MISSING else space.update({name: value})
+    else:
+        delattr(space, name) if value is _MISSING else setattr(space, name, value)
+
+
+def _replace(space: Any, name: Any, value: Any) -> None:
+    """Set an item of a dict or an attribute, until the patch is undone."""
+    _undo.callback(_assign, space, name, (space if isinstance(space, dict) else vars(space)).get(name, _MISSING))
+    _assign(space, name, value)
+
+
+class _TheirClass:
+    """Pickles as a look-up of gensim's own class, whose usual name now leads to ours."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pkgutil.resolve_name, (f"{_INTACT}:{self.name}",)
+
+
+def _keep_picklable(ours: type, theirs: type, our_attribute: str) -> None:
+    """Let gensim's objects, such as a Doc2Vec's vectors, go into pickles and come out as themselves."""
+    restore_ours = getattr(ours, "__setstate__", lambda self, state: vars(self).update(state))
+
+    def restore(self: Any, state: dict[str, Any]) -> None:
+        if our_attribute in state:
+            restore_ours(self, state)
+        else:  # pickled without the patch
+            self.__class__ = theirs
+            vars(self).update(state)
+
+    def reduce(instance: Any) -> tuple[Any, ...]:
+        return copyreg._reconstructor, (_TheirClass(theirs.__name__), object, None), vars(instance)  # type: ignore[attr-defined]
+
+    _replace(ours, "__setstate__", restore)
+    _replace(copyreg.dispatch_table, theirs, reduce)
+    # copy.copy would otherwise use that reduction, and it does not resolve its arguments.
+    _replace(theirs, "__copy__", lambda self: _with_state(theirs, vars(self)))
+
+
+def _with_state(kind: type, state: dict[str, Any]) -> Any:
+    instance: Any = object.__new__(kind)
+    vars(instance).update(state)
+    return instance
+
+
+def patch_gensim() -> ExitStack:
+    """Make `gensim.models.Word2Vec`, `KeyedVectors`, `Phrases` and their modules w2v's.
+
+    Call it before importing the libraries that use gensim. `unpatch_gensim()` undoes it, and so does
+    leaving `with patch_gensim():`. FastText, Doc2Vec and the rest of gensim work as before.
+    """
+    scope = ExitStack()
+    if _patched:
+        return scope
+    models = importlib.import_module("gensim.models")
+    importlib.import_module("gensim.models.poincare")  # it subclasses KeyedVectors, and must get gensim's
+    _patched.append(True)
+    _undo.callback(_patched.clear)
+    _keep_picklable(KeyedVectors, models.KeyedVectors, "_vectors")
+    _keep_picklable(Word2Vec, models.Word2Vec, "_outputs")
+    for module_name, names in _OURS.items():
+        stand_in = ModuleType(f"gensim.models.{module_name}")
+        vars(stand_in).update(vars(getattr(models, module_name)) | names)
+        _replace(sys.modules, stand_in.__name__, stand_in)
+        _replace(models, module_name, stand_in)
+        for name in names.keys() & vars(models).keys():
+            _replace(models, name, names[name])
+    scope.callback(unpatch_gensim)
+    return scope
+
+
+def unpatch_gensim() -> None:
+    """Give gensim its own classes back. Modules that imported ours meanwhile keep them."""
+    _undo.close()

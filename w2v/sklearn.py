@@ -1,0 +1,109 @@
+"""A scikit-learn transformer from documents to mean word vectors. It needs the `sklearn` extra."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any, Self
+
+import numpy as np
+
+from w2v.arrays import Array, Floats
+from w2v.corpus.tokenizers import resolve
+from w2v.extras import import_extra
+from w2v.model import Word2Vec
+from w2v.settings import Tokenizer
+
+_base, _validation, _sparse = (
+    import_extra(name, "sklearn") for name in ("sklearn.base", "sklearn.utils.validation", "scipy.sparse")
+)
+_SMOOTHING = 1e-3
+
+
+class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
+    """`fit` trains word2vec on the documents, and `transform` gives each the mean of its words' vectors.
+
+    A document is a str, which `tokenizer` splits, or a list of tokens. One with no known word gets zeros.
+    With `weighting='frequency'`, a word of frequency f weighs 0.001 / (0.001 + f), after Arora et al., 2017.
+    The other parameters are `Word2Vec`'s. After `fit`, the model is `model_`.
+    """
+
+    def __init__(
+        self,
+        vector_size: int = 100,
+        *,
+        weighting: str | None = None,
+        tokenizer: Tokenizer = "simple",
+        window: int | tuple[int, int] = 5,
+        min_count: int = 5,
+        sg: int = 0,
+        hs: int = 0,
+        negative: int = 5,
+        ns_exponent: float = 0.75,
+        cbow_mean: int = 1,
+        sample: float = 1e-3,
+        alpha: float = 0.025,
+        min_alpha: float = 0.0001,
+        epochs: int = 5,
+        shrink_windows: bool = True,
+        max_vocab_size: int | None = None,
+        max_final_vocab: int | None = None,
+        full_softmax: bool = False,
+        seed: int | None = 1,
+        workers: int | None = None,
+    ) -> None:
+        # scikit-learn reads the parameters from this signature, and wants each stored untouched.
+        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+
+    def _documents(self, documents: Any) -> list[Any]:
+        if isinstance(documents, str) or hasattr(documents, "columns"):
+            raise ValueError(f"expected an iterable of documents, such as one column, not a {type(documents).__name__}")
+        split = resolve(self.tokenizer)
+        return [list(split(document) if isinstance(document, str) else document) for document in documents]
+
+    def _fit(self, documents: list[Any]) -> None:
+        if self.weighting not in (None, "frequency"):
+            raise ValueError(f"weighting must be None or 'frequency', not {self.weighting!r}")
+        parameters = {
+            name: value for name, value in self.get_params(deep=False).items() if name not in ("weighting", "tokenizer")
+        }
+        self.model_ = Word2Vec(documents, progress=False, **parameters)
+
+    def _transform(self, documents: list[Any]) -> Floats:
+        wv = self.model_.wv
+        rows = [[row for row in map(wv.key_to_index.get, document) if row is not None] for document in documents]
+        lengths, words = (
+            np.array([len(known) for known in rows], np.int64),
+            np.fromiter(chain.from_iterable(rows), np.int64),
+        )
+        weights = np.ones(len(words), np.float32)
+        if self.weighting:
+            weights *= _SMOOTHING / (_SMOOTHING + wv.expandos["count"][words] / self.model_.corpus_total_words)
+        bags = _sparse.csr_matrix((weights, words, np.append(0, lengths.cumsum())), shape=(len(rows), len(wv)))
+        totals = np.asarray(bags.sum(axis=1))
+        return bags @ wv.vectors / np.where(totals == 0, np.float32(1), totals)
+
+    def fit(self, X: Iterable[Any], y: object = None) -> Self:
+        """Train on the documents."""
+        self._fit(self._documents(X))
+        return self
+
+    def transform(self, X: Iterable[Any]) -> Floats:
+        """A (documents, vector_size) matrix."""
+        _validation.check_is_fitted(self)
+        return self._transform(self._documents(X))
+
+    def fit_transform(self, X: Iterable[Any], y: object = None) -> Floats:
+        """`fit` and `transform`, splitting the documents once."""
+        documents = self._documents(X)
+        self._fit(documents)
+        return self._transform(documents)
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        """word2vecvectorizer0, word2vecvectorizer1 and so on."""
+        _validation.check_is_fitted(self)
+        return np.array([f"{type(self).__name__.lower()}{i}" for i in range(self.model_.vector_size)], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.non_deterministic = self.workers != 1
+        return tags
