@@ -90,7 +90,11 @@ def test_gensims_downloads_are_reused_if_whole(mirror, tmp_path, content, downlo
 
 def test_two_processes_share_one_download(mirror):
     mirror.delay = 1
-    code = "import sys, json, w2v.downloader as api; api._catalogue = lambda: json.loads(sys.argv[1]); print(len(api.load('tiny')))"
+    code = """if True:
+        import json, sys, w2v.downloader as api
+        api._catalogue = lambda: json.loads(sys.argv[1])
+        print(len(api.load("tiny")))
+    """
     both = [
         subprocess.Popen([sys.executable, "-c", code, json.dumps(CATALOGUE)], cwd=ROOT, stdout=subprocess.PIPE)
         for _ in "12"

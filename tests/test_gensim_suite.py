@@ -1,4 +1,4 @@
-"""gensim's own tests, from the installed package, against w2v. gensim_suite/others.tsv lists those that do not count."""
+"""gensim's own tests against w2v. gensim_suite/others.tsv lists those that do not count."""
 
 import csv
 import os

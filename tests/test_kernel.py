@@ -73,7 +73,7 @@ def check_kernel(
 ):
     """`simd` names a kernel of this machine, or is a function like `train_here` for another."""
     rng = np.random.default_rng(size + words)
-    counts, alpha = rng.integers(1, 10 ** rng.integers(1, 6, words)), 5e-4
+    counts, alpha = rng.integers(1, 10 ** rng.integers(1, 6, words)), 2e-4
     start = (rng.standard_normal((3, words, size)) * 0.8 / size**0.25).astype(np.float32)
     start[0] /= 1 if cbow_mean else 3
     locks = rng.choice([0, 0.5, 1], words).astype(np.float32) if locked else np.ones(words, np.float32)

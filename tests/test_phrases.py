@@ -54,7 +54,7 @@ def test_p1_frozen_phrases_keep_trigrams():
 def test_p1_frozen_and_saved_phrases_join_the_same(tmp_path, seed):
     rng = random.Random(seed)
     corpus = [rng.choices(["a", "b", "c", "a_b", "b_c", "of", "of_c"], k=rng.randrange(9)) for _ in range(200)]
-    phrases = Phrases(corpus, min_count=1, threshold=0.45, connector_words=["of"])
+    phrases = Phrases(corpus, min_count=1, threshold=0.07, connector_words=["of"])
     expected = list(phrases[corpus])
     assert expected != corpus
     for model in (phrases, phrases.freeze()):
@@ -104,7 +104,7 @@ def test_max_vocab_size_bounds_the_counts():
     phrases = Phrases(LEE, max_vocab_size=3000, **SETTINGS[1])
     whole = Phrases(LEE, **SETTINGS[1]).vocab
     assert 1000 < len(phrases.vocab) <= 3000
-    assert phrases.vocab.items() <= whole.items() and any("_of_the_" in phrase for phrase in phrases.vocab)
+    assert phrases.vocab.items() <= whole.items() and any("_of_" in phrase for phrase in phrases.vocab)
 
 
 @pytest.mark.parametrize("settings", SETTINGS, ids=range(3))

@@ -26,7 +26,7 @@ from tests.helpers import (
     topics,
     train_once,
 )
-from w2v import FrozenPhrases, KeyedVectors, Phrases, Word2Vec
+from w2v import FrozenPhrases, KeyedVectors, Phrases, Word2Vec, _core
 from w2v.formats import native
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and modes")
@@ -150,7 +150,14 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, method):
 
 @posix
 def test_a_killed_save_leaves_a_whole_file_and_nothing_that_piles_up(tmp_path):
-    code = "import sys; from tests.helpers import *; kv = random_keyed(5000, 500)\nwhile True: kv.save(sys.argv[1]); print(flush=True)"
+    code = """if True:
+        import sys
+        from tests.helpers import random_keyed
+        kv = random_keyed(5000, 500)
+        while True:
+            kv.save(sys.argv[1])
+            print(flush=True)
+    """
     for delay in (0.003, 0.01, 0.02):
         with subprocess.Popen(
             [sys.executable, "-c", code, tmp_path / "v"], cwd=ROOT, stdout=subprocess.PIPE
@@ -165,14 +172,16 @@ def test_a_killed_save_leaves_a_whole_file_and_nothing_that_piles_up(tmp_path):
 
 @pytest.mark.parametrize("options", [{}, {"sep_limit": 0}, {"pickle_protocol": 2}, {"pickle_protocol": 5}], ids=str)
 @pytest.mark.parametrize("name", ["m", "m.gz"])
-def test_gensim_4_models_open_and_score_the_same(tmp_path, name, options):
+def test_gensim_4_models_open_with_their_own_tree(tmp_path, name, options):
     theirs = gensim.models.Word2Vec(topics(100), vector_size=8, hs=1, sg=1, window=3, workers=1)
     theirs.wv.set_vecattr("w1", "tag", "x")
     theirs.save(path := str(tmp_path / name), **options)
     ours = Word2Vec.load(path)
     assert_same_model(ours, theirs)
     assert (ours.window, ours.sg, ours.corpus_count, ours.wv.get_vecattr("w1", "tag")) == (3, 1, 100, "x")
-    np.testing.assert_allclose(ours.score(topics(5)), theirs.score(topics(5), 5), rtol=0.01)  # so the tree is theirs
+    paths = _core.HuffmanPaths(ours._outputs.tree)
+    for name, steps in (("code", paths.codes), ("point", paths.points)):
+        assert steps.tolist() == np.concatenate(theirs.wv.expandos[name]).tolist()
     assert len(moved(ours, topics(100))) == 50
     theirs.wv.save(path, **options)
     assert KeyedVectors.load(path).vectors.tolist() == theirs.wv.vectors.tolist()

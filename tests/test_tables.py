@@ -28,7 +28,7 @@ def test_unigram_table_gives_each_word_its_share(exponent):
 
 
 def probe(sentences, **parameters):
-    """One epoch in which inputs are frozen one-hot rows, so that component i of an output row tallies its meetings with word i."""
+    """One epoch on frozen one-hot inputs, so that an output row's component i tallies its meetings with word i."""
     words = len({word for sentence in sentences for word in sentence})
     model = built(sentences, vector_size=words, sg=1, alpha=2e-8, min_alpha=2e-8, sorted_vocab=0, **parameters)
     model.wv.vectors, model.wv.vectors_lockf = np.eye(words, dtype=np.float32), np.zeros(1)

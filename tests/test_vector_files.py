@@ -72,7 +72,7 @@ def test_f4_the_wrong_binary_flag(load):
 
 
 @pytest.mark.parametrize("name", ["plain", "packed.gz"])
-@pytest.mark.parametrize("data", [b"1000000000000 300\na 1\n", b"10000000 2\na 1 2\n", b"3 2\na 1 2\nb 3 4\nc 5"])
+@pytest.mark.parametrize("data", [b"1000000000000 300\na 1\n", b"10000000 2\na 1 2\n", b"9 2\na 1 2\nb 3 4\nc 5"])
 def test_f5_a_header_that_claims_too_much(load, name, data):
     load(gzip.compress(b"1 1\na 1"), "warm.gz")
     tracemalloc.start()

@@ -51,7 +51,7 @@ class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: 
         workers: int | None = None,
     ) -> None:
         # scikit-learn reads the parameters from this signature, and wants each stored untouched.
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def _documents(self, documents: Any) -> list[Any]:
         if isinstance(documents, str) or hasattr(documents, "columns"):

@@ -63,14 +63,14 @@ class _TheirClass:
 
 def _keep_picklable(ours: type, theirs: type, our_attribute: str) -> None:
     """Let gensim's objects, such as a Doc2Vec's vectors, go into pickles and come out as themselves."""
-    restore_ours = getattr(ours, "__setstate__", lambda self, state: vars(self).update(state))
+    restore_ours = getattr(ours, "__setstate__", lambda self, state: self.__dict__.update(state))
 
     def restore(self: Any, state: dict[str, Any]) -> None:
         if our_attribute in state:
             restore_ours(self, state)
         else:  # pickled without the patch
             self.__class__ = theirs
-            vars(self).update(state)
+            self.__dict__.update(state)
 
     def reduce(instance: Any) -> tuple[Any, ...]:
         return copyreg._reconstructor, (_TheirClass(theirs.__name__), object, None), vars(instance)  # type: ignore[attr-defined]
@@ -78,12 +78,12 @@ def _keep_picklable(ours: type, theirs: type, our_attribute: str) -> None:
     _replace(ours, "__setstate__", restore)
     _replace(copyreg.dispatch_table, theirs, reduce)
     # copy.copy would otherwise use that reduction, and it does not resolve its arguments.
-    _replace(theirs, "__copy__", lambda self: _with_state(theirs, vars(self)))
+    _replace(theirs, "__copy__", lambda self: _with_state(type(self), self.__dict__))
 
 
 def _with_state(kind: type, state: dict[str, Any]) -> Any:
     instance: Any = object.__new__(kind)
-    vars(instance).update(state)
+    instance.__dict__.update(state)
     return instance
 
 

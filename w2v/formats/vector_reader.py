@@ -129,22 +129,30 @@ class _Reader:
             raise explained(error, f"{self.name}, the key of row {len(self.keys) + 1}", remedy) from None
         if not self.layout.binary:
             self.lines += int(np.count_nonzero(np.frombuffer(data, np.uint8, used) == ord("\n")))
-        elif b"\0" in b"".join([data[start:stop] for start, stop in spans[:: max(len(spans) // 16, 1)].tolist()]):
-            row = next(row for row in range(done, len(self.keys)) if "\0" in self.keys[row])
-            if self.keys[row] != "\0":  # the null word
-                raise ValueError(
-                    f"{self.name}, row {row + 1}: this is no key; is the header's size of {self.size} wrong?"
-                )
+        else:
+            self._check_binary_keys(done)
         if problem:
-            raise ValueError(f"{self.name}, line {self.lines + 1}: {problem}; expected a key and {self.size} numbers")
+            fault = f"{self.name}, line {self.lines + 1}: {problem}; expected a key and {self.size} numbers"
+            is_last = not data[used:].partition(b"\n")[2].strip() and not next(self.chunks, b"")
+            if is_last and (self.claimed or 0) > len(self.keys) + 1:
+                raise EOFError(f"{fault}. The file ends there, but its header claims {self.claimed} vectors")
+            raise ValueError(fault)
         if len(data) - used > LONGEST_ROW:
             raise ValueError(f"{self.name}, row {len(self.keys) + 1}: no end within {LONGEST_ROW:,} bytes")
         return data[used:]
+
+    def _check_binary_keys(self, first: int) -> None:
+        """With the wrong size, the bytes of numbers end up in the keys."""
+        if "\0" in "".join(self.keys[first:]):
+            for row, key in enumerate(self.keys[first:], first + 1):
+                if "\0" in key and key != "\0":  # that alone is the null word
+                    raise ValueError(f"{self.name}, row {row}: {key!r:.40} is no key; is the header's size wrong?")
 
     def read(self, chunks: Iterator[bytes], limit: int | None, file_size: int) -> tuple[list[str], Array]:
         head = next(chunks, b"") + next(chunks, b"")  # enough for the longest first row
         if b"\r" in head and b"\n" not in head and not self.layout.binary:  # lines that end in CR alone
             head, chunks = head.replace(b"\r", b"\n"), (chunk.replace(b"\r", b"\n") for chunk in chunks)
+        self.chunks = chunks
         rest = self.parse(self.start(head, limit, file_size))
         while len(self.keys) < self.wanted and (chunk := next(chunks, b"")):
             rest = self.parse(rest + chunk)

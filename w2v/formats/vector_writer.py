@@ -12,12 +12,12 @@ from w2v.machine import usable_cores
 from w2v.parallel import ordered_map
 
 _FLOATS_AT_ONCE = 1 << 18
-_BLANK = re.compile(r"[ \t\r\n]")
+_BLANK = re.compile(r"[ \t\r\n\0]")
 
 
 def _awkward_key(key: str, binary: bool) -> str:
-    """A key that holds white space, with its separator."""
-    if binary and (" " in key or key.startswith("\n")):
+    """A key that holds white space or NUL, with its separator."""
+    if binary and (" " in key or key.startswith("\n") or ("\0" in key and key != "\0")):
         raise ValueError(f"the binary format cannot hold the key {key!r}: use binary=False, or save()")
     if not binary and (not key or "\n" in key or key != key.strip(" \t\r")):
         raise ValueError(f"the text format cannot hold the key {key!r}: use save()")
@@ -36,8 +36,8 @@ def encode_keys(keys: Iterable[Any], binary: bool, prefix: str = "") -> list[byt
     """Each key with its separator. A key that the format would not give back is a ValueError."""
     texts = [f"{prefix}{key}" for key in keys]
     try:
-        joined = "\0".join(texts)
-        if all(texts) and not any(blank in joined for blank in " \t\r\n"):
+        joined = "".join(texts)
+        if all(texts) and not any(blank in joined for blank in " \t\r\n\0"):
             return (" \n".join(texts) + " ").encode().split(b"\n") if texts else []
         return [
             (text + " " if text and not _BLANK.search(text) else _awkward_key(text, binary)).encode() for text in texts

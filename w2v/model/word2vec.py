@@ -159,7 +159,7 @@ class Word2Vec(Trainer):
 
     def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> list[tuple[Any, float]] | None:
         """The likeliest (word, probability) pairs for the middle of this context; None if none of it is known."""
-        if not (self.negative or self.full_softmax) or not len(self.wv):
+        if self._outputs.syn1neg is None or not len(self.wv):
             raise RuntimeError("predict_output_word needs a model trained with negative > 0 or full_softmax=True")
         context = self.wv[[word for word in context_words_list if word in self.wv]]
         if not len(context):

@@ -1,6 +1,7 @@
 """Comparing given keys, vectors and documents with each other."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -133,7 +134,7 @@ class Similarities(VectorTable):
 
 
 def _cosine(first: Array, second: Array) -> Any:
-    if first.dtype == np.float16:
-        first, second = first.astype(np.float32), second.astype(np.float32)
-    scale = np.sqrt(first.dot(first)) * np.sqrt(second.dot(second))
-    return first.dot(second) / scale if scale else scale
+    """In doubles, so that a vector's cosine with itself is exactly 1."""
+    first, second = first.astype(float), second.astype(float)
+    scale = math.sqrt(first.dot(first) * second.dot(second))
+    return np.float32(first.dot(second) / scale if scale else 0)

@@ -120,7 +120,7 @@ class VectorTable:
         """The vector of a key, or a matrix for a list of keys."""
         if type(keys) is str and (row := self.key_to_index.get(keys)) is not None:  # the hot path, without calls
             vector = self._vectors[row]
-            vector.setflags(False)  # type: ignore[call-arg]
+            vector.setflags(False)
             return vector
         return self.get_vector(keys) if isinstance(keys, KEY_TYPES) else np.asarray(self._vectors[self._rows(keys)])
 
