@@ -24,7 +24,7 @@ sanitize: .venv/tools
 	rm -rf build/sanitize && mkdir -p build/sanitize
 	cp -r setup.py pyproject.toml README.md csrc w2v tests build/sanitize
 	mkdir build/sanitize/bench && cp bench/*.py build/sanitize/bench
-	cd build/sanitize && rm -f w2v/*.so && W2V_CFLAGS="-O1 -g1 $(SANITIZERS)" LDFLAGS="$(SANITIZERS)" ../../$(BIN)/python setup.py -q build_ext -i
+	cd build/sanitize && rm -f w2v/*.so && W2V_CFLAGS="-Og -g1 $(SANITIZERS)" LDFLAGS="$(SANITIZERS)" ../../$(BIN)/python setup.py -q build_ext -i
 	cd build/sanitize && ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
 		../../$(BIN)/python -m pytest -s -q -m "not slow" -k "not ctrl_c and not lock_step and not demo" $(ARGS)
 

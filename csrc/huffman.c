@@ -2,20 +2,51 @@
 
 #include <stdlib.h>
 
-bool w2v_huffman_build(const int64_t *counts, const int64_t *by_count, int32_t words, int32_t *children)
+typedef struct {
+    int64_t weight;
+    int32_t node;
+} subtree;
+
+/* Put `item` in the hole at `at`, or as far above it as it belongs, but not above `top`. */
+static void rise(subtree *heap, size_t top, size_t at, subtree item)
 {
-    int64_t *weights = calloc((size_t)words, sizeof *weights);
-    if (!weights)
+    for (; at > top && item.weight < heap[(at - 1) / 2].weight; at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = item;
+}
+
+/* Let the hole at `top` sink to the bottom, and `item` rise from there. */
+static void settle(subtree *heap, size_t size, size_t top, subtree item)
+{
+    size_t at = top;
+    for (size_t child = 2 * at + 1; child < size; at = child, child = 2 * at + 1) {
+        child += child + 1 < size && heap[child + 1].weight <= heap[child].weight;
+        heap[at] = heap[child];
+    }
+    rise(heap, top, at, item);
+}
+
+/* Most counts are tied, and how ties fall moves similarity scores by a point or two. This heap
+ * breaks them as Python's heapq does, so that the same counts give the tree they give in gensim. */
+bool w2v_huffman_build(const int64_t *counts, int32_t words, int32_t *children)
+{
+    size_t size = (size_t)words;
+    subtree *heap = malloc(size * sizeof *heap);
+    if (!heap)
         return false;
-    /* Inner nodes are made in order of weight, so the lightest subtree heads one of two queues. */
-    int32_t leaf = 0, inner = 0;
-    for (int32_t node = 0; node < words - 1; node++)
+    for (int32_t word = words; word-- > 0;)
+        settle(heap, size, (size_t)word, (subtree){counts[word], ~word});
+    for (int32_t node = 0; node < words - 1; node++) {
+        subtree joined = {0, node};
         for (int bit = 0; bit < 2; bit++) {
-            bool take_leaf = leaf < words && (inner == node || counts[by_count[leaf]] <= weights[inner]);
-            weights[node] += take_leaf ? counts[by_count[leaf]] : weights[inner];
-            children[2 * (size_t)node + bit] = take_leaf ? ~(int32_t)by_count[leaf++] : inner++;
+            joined.weight += heap[0].weight;
+            *children++ = heap[0].node;
+            size--;
+            settle(heap, size, 0, heap[size]);
         }
-    free(weights);
+        rise(heap, 0, size++, joined);
+    }
+    free(heap);
     return true;
 }
 

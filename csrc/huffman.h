@@ -8,8 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* `by_count` lists the words from the rarest to the commonest. False if memory ran out. */
-bool w2v_huffman_build(const int64_t *counts, const int64_t *by_count, int32_t words, int32_t *children);
+/* Each of these is false if memory ran out. */
+bool w2v_huffman_build(const int64_t *counts, int32_t words, int32_t *children);
 
 /* Word w's path, from the root, will fill [starts[w], starts[w + 1]) of the codes and points. */
 bool w2v_huffman_measure(const int32_t *children, int32_t words, int64_t *starts);

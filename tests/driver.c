@@ -21,7 +21,7 @@ static int train(void)
     } *p = take(sizeof *p);
     size_t words = (size_t)p->words, floats = words * (size_t)p->size;
     float *weights = take(3 * floats * sizeof(float)), *locks = take(words * sizeof(float));
-    int64_t *counts = take(words * sizeof *counts), *by_count = take(words * sizeof *by_count);
+    int64_t *counts = take(words * sizeof *counts);
     w2v_block block = {take((size_t)p->tokens * sizeof(w2v_token)), (uint32_t)p->tokens, 0, (uint32_t)p->tokens, (uint64_t)p->seed, 0, p->alpha, 0, 0};
 
     w2v_unigram_bucket *unigram = malloc(words * sizeof *unigram);
@@ -32,7 +32,7 @@ static int train(void)
     for (size_t i = 0; i < words; i++)
         keep[i] = UINT32_MAX;
     w2v_unigram_build(counts, (uint32_t)words, 0.75, unigram);
-    w2v_huffman_build(counts, by_count, (int32_t)words, children);
+    w2v_huffman_build(counts, (int32_t)words, children);
     w2v_huffman_measure(children, (int32_t)words, starts);
     w2v_huffman_paths(children, (int32_t)words, starts, codes, points);
 

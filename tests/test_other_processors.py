@@ -58,7 +58,7 @@ def train_there(driver, p):
     numbers = *p.weights.shape[1:], len(p.tokens), *flags, p.sg, p.cbow_mean, *p.sides, p.negative, p.private
     header = struct.pack("<14qd", *numbers, p.locks is not None, SEED, p.alpha)
     locks = np.ones(len(p.counts), np.float32) if p.locks is None else p.locks
-    result = ask(driver, header, p.weights, locks, p.counts, np.argsort(p.counts, kind="stable"), p.tokens)
+    result = ask(driver, header, p.weights, locks, p.counts, p.tokens)
     p.weights.flat = np.frombuffer(result, np.float32, offset=8)
     return struct.unpack_from("<d", result)[0]
 

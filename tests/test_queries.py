@@ -119,6 +119,9 @@ def test_a_broken_line_of_an_evaluation_set_is_named(both, tmp_path):
     (path := tmp_path / "set").write_text("w1\tw2\t1\nw1\tw3\n")
     with pytest.raises(ValueError, match="line 2"):
         both[0].evaluate_word_pairs(path)
+    path.write_text("w1\tw2\tn/a\nw1\tw3\t2\n")
+    with pytest.raises(ValueError, match="line 1"):
+        both[0].evaluate_word_pairs(path)
     path.write_text(": s\nw1 w2 w3 w4\nw1 w2 w3\n")
     with pytest.raises(ValueError, match="line 3"):
         both[0].evaluate_word_analogies(path)

@@ -182,6 +182,7 @@ def test_gensim_4_models_open_with_their_own_tree(tmp_path, name, options):
     paths = _core.HuffmanPaths(ours._outputs.tree)
     for name, steps in (("code", paths.codes), ("point", paths.points)):
         assert steps.tolist() == np.concatenate(theirs.wv.expandos[name]).tolist()
+    np.testing.assert_array_equal(small(topics(100), hs=1)._outputs.tree, ours._outputs.tree)
     assert len(moved(ours, topics(100))) == 50
     theirs.wv.save(path, **options)
     assert KeyedVectors.load(path).vectors.tolist() == theirs.wv.vectors.tolist()

@@ -14,7 +14,7 @@ cdef extern from "unigram.h" nogil:
     bint w2v_unigram_build(const int64_t *, uint32_t, double, w2v_unigram_bucket *)
 
 cdef extern from "huffman.h" nogil:
-    bint w2v_huffman_build(const int64_t *, const int64_t *, int32_t, int32_t *)
+    bint w2v_huffman_build(const int64_t *, int32_t, int32_t *)
     bint w2v_huffman_measure(const int32_t *, int32_t, int64_t *)
     bint w2v_huffman_paths(const int32_t *, int32_t, const int64_t *, uint8_t *, uint32_t *)
 
@@ -49,9 +49,8 @@ cdef class UnigramTable:
 
 def huffman_tree(const int64_t[::1] counts):
     require(0 < counts.shape[0] < INT32_MAX, "some words")
-    cdef const int64_t[::1] by_count = np.argsort(counts, kind="stable").astype(np.int64)
     cdef int32_t[:, ::1] children = np.empty((counts.shape[0] - 1, 2), np.int32)
-    allocated(w2v_huffman_build(&counts[0], &by_count[0], counts.shape[0], &children[0, 0]))
+    allocated(w2v_huffman_build(&counts[0], counts.shape[0], &children[0, 0]))
     return np.asarray(children)
 
 

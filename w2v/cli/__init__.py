@@ -1,6 +1,7 @@
 """The `w2v` command. Each subcommand is a module with `add_arguments` and `run`: parse, call, print."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -42,6 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.add_arguments(subparser)
         subparser.set_defaults(run=command.run, parser=subparser)
     args = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a word may be beyond the locale
     logging.basicConfig(format="w2v: %(message)s")
     try:
         args.run(args)

@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import unicodedata
 from typing import NamedTuple
 
 from w2v.formats.files import File, name_of
@@ -10,6 +11,7 @@ from w2v.formats.text import read_lines
 
 _SEPARATORS = "\t,;| "
 _MOST_TITLE_LINES = 8
+_SPOILT_RATING = re.compile(r"|nan|[-+]?inf(inity)?|n/?a|#.*|.*\s[-+]?[\d.,]+", re.IGNORECASE)
 
 
 class Section(NamedTuple):
@@ -67,10 +69,16 @@ def _cells(line: str, separator: str) -> list[str]:
 def _pair(line: str, separator: str) -> RatedPair | None:
     try:
         first, second, rating = _cells(line, separator)
-        value = float(rating.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        value = float(unicodedata.normalize("NFKC", rating).replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except (ValueError, csv.Error):
         return None
     return RatedPair(first, second, value) if math.isfinite(value) else None
+
+
+def _is_broken_pair(line: str, separator: str) -> bool:
+    """Whether a line above the first pair is one whose rating is missing or spoilt, and so no title or header."""
+    cells = [cell.strip() for cell in line.split(separator)]
+    return separator != " " and len(cells) == 3 and all(cells[:2]) and bool(_SPOILT_RATING.fullmatch(cells[2]))
 
 
 def read_pairs(file: File, delimiter: str = "\t", encoding: str = "utf-8") -> list[RatedPair]:
@@ -83,7 +91,7 @@ def read_pairs(file: File, delimiter: str = "\t", encoding: str = "utf-8") -> li
             break
     else:
         raise ValueError(f"{name_of(file)} holds no lines of two words and a rating")
-    for (number, line), pair in zip(lines[first:], pairs[first:], strict=True):
-        if not pair:
+    for at, ((number, line), pair) in enumerate(zip(lines, pairs, strict=True)):
+        if not pair and (at >= first or _is_broken_pair(line, separator)):
             raise ValueError(f"{name_of(file)}, line {number}: expected two words and a rating, not {line!r:.60}")
     return [pair for pair in pairs if pair]

@@ -81,7 +81,7 @@ class _Importer:
 
 
 def _tree(codes: Iterable[Array], points: Iterable[Array]) -> Array:
-    """gensim breaks ties its own way, so the rows of its syn1 fit only its own tree."""
+    """The rows of syn1 fit only the tree that they were trained with."""
     paths = list(zip(codes, points, strict=True))
     children = np.zeros((max(len(paths) - 1, 0), 2), np.int32)
     for word, (code, point) in enumerate(paths if len(paths) > 1 else ()):

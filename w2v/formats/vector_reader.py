@@ -74,6 +74,8 @@ class _Reader:
         body = head = head.removeprefix(codecs.BOM_UTF8)
         header = _HEADER.match(head)
         self.claimed: int | None = None
+        if not head.strip():
+            raise EOFError(f"{self.name} is empty")
         if self.layout.no_header:
             self.size = _trailing_numbers(_first_line(head))
             if header and _trailing_numbers(_first_line(head[header.end() :])) > 1:
@@ -81,8 +83,6 @@ class _Reader:
         elif header:
             self.claimed, self.size, body = int(header[1]), int(header[2]), head[header.end() :]
             self.lines = head.count(b"\n", 0, header.end())
-        elif not head.strip():
-            raise EOFError(f"{self.name} is empty")
         else:
             raise ValueError(
                 f"{self.name}, line 1: expected the header 'count size', not {_first_line(head)[:40]!r}. "
