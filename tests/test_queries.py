@@ -166,7 +166,7 @@ def test_a_missing_key_suggests_others_only_when_read(monkeypatch):
     wv = small([["king", "queen"]] * 5 + [["rare"]], min_count=2).wv
     with monkeypatch.context() as patch, pytest.raises(KeyError) as caught:
         patch.delattr(difflib, "get_close_matches")
-        wv["kingg"]
+        wv["Kingg"]
     assert "'king'?" in str(caught.value) and "min_count=2" in str(caught.value)
     assert "'king'" in str(pickle.loads(pickle.dumps(caught.value)))
     with pytest.raises(KeyError) as caught:

@@ -61,6 +61,8 @@ def test_f3_a_key_round_trips_or_is_refused(tmp_path):
         with pytest.raises(ValueError, match="cannot hold the key") as caught:
             keyed({"x": [1], key: [2]}).save_word2vec_format(tmp_path / "refused", binary=binary)
         assert repr(key) in str(caught.value)
+    with pytest.raises(ValueError, match="as an int and as a str"):
+        keyed({1: [1], "1": [2]}).save_word2vec_format(tmp_path / "refused")
     assert [path.name for path in tmp_path.iterdir()] == ["text"]
 
 

@@ -1,7 +1,8 @@
 """Writing word2vec.c's text and binary files."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -32,9 +33,11 @@ def _awkward_key(key: str, binary: bool) -> str:
     return key + "\t"  # its last word would pass for a number of the vector
 
 
-def encode_keys(keys: Iterable[Any], binary: bool, prefix: str = "") -> list[bytes]:
+def encode_keys(keys: Sequence[Any], binary: bool, prefix: str = "") -> list[bytes]:
     """Each key with its separator. A key that the format would not give back is a ValueError."""
     texts = [f"{prefix}{key}" for key in keys]
+    if len(set(map(type, keys))) > 1 and (twins := [text for text, count in Counter(texts).items() if count > 1]):
+        raise ValueError(f"this format cannot hold the key {twins[0]!r} both as an int and as a str: use save()")
     try:
         joined = "".join(texts)
         if all(texts) and not any(blank in joined for blank in " \t\r\n\0"):

@@ -92,7 +92,9 @@ class State(Settings):
     def _counts(self) -> Counts:
         """The words' counts. If `wv` has changed, the output weights follow it first."""
         wv = self.wv
-        parts = wv, wv.index_to_key, wv.expandos.get("count"), (getattr(wv, "_revision", 0), len(wv))
+        if not isinstance(wv, KeyedVectors):
+            raise TypeError(f"wv must be w2v's KeyedVectors, not {type(wv).__module__}'s: use Word2Vec.from_vectors")
+        parts = wv, wv.index_to_key, wv.expandos.get("count"), (wv._revision, len(wv))
         same = self._followed and all(a is b for a, b in zip(parts[:3], self._followed, strict=False))
         if self._word_counts is None or not same or parts[3] != self._followed[3]:
             self._word_counts = wv._counts()

@@ -20,10 +20,9 @@ class MissingKeyError(KeyError):
         text = str(self.key)
         forms: list[Any] = [text, text.strip(), text.lower(), text.title(), text.upper(), text.replace(" ", "_")]
         forms += [int(text)] if text.isdecimal() and len(text) < 100 else []
-        near = (
-            key for key in islice(self._keys, _MOST_COMPARED) if isinstance(key, str) and abs(len(key) - len(text)) < 3
-        )
-        close = difflib.get_close_matches(text, near, cutoff=0.7) if isinstance(self.key, str) else []
+        common = reversed(list(islice(self._keys, _MOST_COMPARED))) if isinstance(self.key, str) else ()
+        near = {key.lower(): key for key in common if isinstance(key, str) and abs(len(key) - len(text)) < 3}
+        close = [near[match] for match in difflib.get_close_matches(text.lower(), near, cutoff=0.7)]
         return list(dict.fromkeys([form for form in forms if form in self._keys] + close))[:3]
 
     def __str__(self) -> str:

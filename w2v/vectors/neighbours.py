@@ -23,6 +23,11 @@ def _terms(value: Any) -> list[Any]:
     return [value] if is_vector or isinstance(value, KEY_TYPES) else list(value)
 
 
+def _has_weight(term: Any) -> bool:
+    """Whether this is a (key or vector, weight) pair, and not a vector written as a list."""
+    return isinstance(term, tuple | list) and len(term) == 2 and not isinstance(term[0], float | np.floating)
+
+
 class Neighbours(Similarities):
     """The half of `KeyedVectors`' queries that searches."""
 
@@ -46,7 +51,7 @@ class Neighbours(Similarities):
         if topn is not None and topn < 1:
             return []
         signed = [(term, sign) for terms, sign in ((positive, 1), (negative, -1)) for term in _terms(terms)]
-        weighted = [term if isinstance(term, tuple | list) else (term, sign) for term, sign in signed]
+        weighted = [term if _has_weight(term) else (term, sign) for term, sign in signed]
         if not weighted:
             raise ValueError("cannot compute similarity with no input")
         query = unit(sum(weight * self._vector(term, norm=True).astype(np.float32) for term, weight in weighted))  # type: ignore[arg-type]
