@@ -13,7 +13,14 @@ REQUIREMENTS = {
     "node2vec": ["node2vec", "numpy==1.26.*", "scikit-learn", "setuptools<80"],
     "pecanpy": ["pecanpy", "numpy==1.26.*", "scikit-learn", "networkx"],
     "nlpaug": ["nlpaug", "gensim"],
-    "librecommender": ["LibRecommender", "numpy==1.26.*", "pandas<3", "tensorflow-cpu==2.15.*", "torch==2.13.0"],
+    "librecommender": [
+        "LibRecommender",
+        "numpy==1.26.*",
+        "pandas<3",
+        "scikit-learn",
+        "tensorflow-cpu==2.15.*",
+        "torch==2.13.0",
+    ],
 }
 BY_DEFAULT = ["node2vec", "pecanpy", "nlpaug"]
 TOLERANCE = 0.05
