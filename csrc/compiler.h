@@ -16,8 +16,8 @@
 #else
 #define W2V_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 #endif
-#define W2V_UNROLL _Pragma("GCC unroll 16")
-#define W2V_KEEP_LOOP _Pragma("GCC unroll 1") /* so that it is vectorised, not unrolled first */
+#define W2V_UNROLLED_FOR _Pragma("GCC unroll 16") for
+#define W2V_ROLLED_FOR _Pragma("GCC unroll 1") for /* so that it is vectorised, not unrolled first */
 #else
 #include <intrin.h>
 #define W2V_INLINE static __forceinline
@@ -28,8 +28,8 @@
 #define W2V_PREFETCH(address) __prefetch(address)
 #define W2V_PREFETCH_TO_WRITE(address) __prefetch(address)
 #endif
-#define W2V_UNROLL
-#define W2V_KEEP_LOOP
+#define W2V_UNROLLED_FOR for
+#define W2V_ROLLED_FOR for
 #endif
 
 #define W2V_MIN(a, b) ((a) < (b) ? (a) : (b))

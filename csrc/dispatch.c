@@ -36,7 +36,8 @@ static int x86_instruction_sets(w2v_instruction_set *sets)
         return 0;
     cpuid(1, basic);
     cpuid(7, extended);
-    if (!has_all(basic[ECX], FMA | OSXSAVE | AVX) || !has_all(extended[EBX], AVX2) || !has_all(saved_state(), YMM_STATE))
+    if (!has_all(basic[ECX], FMA | OSXSAVE | AVX) || !has_all(extended[EBX], AVX2) ||
+        !has_all(saved_state(), YMM_STATE))
         return 0;
     int count = 0;
     if (has_all(extended[EBX], AVX512F) && has_all(saved_state(), ZMM_STATE))

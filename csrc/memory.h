@@ -20,7 +20,8 @@ static inline bool w2v_scratch_init(w2v_scratch *scratch, size_t rows, size_t si
     scratch->allocation = calloc(rows * scratch->stride + W2V_LINE_FLOATS, sizeof(float));
     if (!scratch->allocation)
         return false;
-    scratch->data = (float *)scratch->allocation + (0 - (uintptr_t)scratch->allocation) % W2V_LINE_BYTES / sizeof(float);
+    scratch->data =
+        (float *)scratch->allocation + (0 - (uintptr_t)scratch->allocation) % W2V_LINE_BYTES / sizeof(float);
     return true;
 }
 

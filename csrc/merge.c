@@ -9,7 +9,7 @@ void w2v_merge_row(float *restrict shared, const float *restrict mine, const flo
     float agreements[LANES] = {0}, lengths[LANES] = {0}, agreement = 0, length = 0;
     size_t at = 0;
     for (; at + LANES <= size; at += LANES)
-        W2V_KEEP_LOOP for (size_t i = 0; i < LANES; i++) {
+        W2V_ROLLED_FOR (size_t i = 0; i < LANES; i++) {
             float theirs = shared[at + i] - base[at + i];
             agreements[i] += theirs * (mine[at + i] - base[at + i]);
             lengths[i] += theirs * theirs;

@@ -12,8 +12,8 @@ typedef struct {
     const float *locks; /* a factor on each input row's updates, or NULL */
 
     bool skip_gram, cbow_mean, shrink_windows;
-    uint32_t left, right;  /* how far the input rows reach from the word they predict */
-    const uint32_t *keep;  /* each word's chance to survive subsampling, out of UINT32_MAX */
+    uint32_t left, right; /* how far the input rows reach from the word they predict */
+    const uint32_t *keep; /* each word's chance to survive subsampling, out of UINT32_MAX */
 
     float *output; /* words x size, for negative sampling or full softmax; or NULL */
     bool full_softmax;

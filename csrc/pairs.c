@@ -24,7 +24,8 @@ void w2v_pairs_rehash(w2v_pairs *larger, const w2v_pairs *pairs)
     larger->size = pairs->size;
 }
 
-size_t w2v_window_pairs(const w2v_token *tokens, size_t count, uint32_t *recent, size_t *held, size_t window, uint64_t *keys)
+size_t w2v_window_pairs(const w2v_token *tokens, size_t count, uint32_t *recent, size_t *held, size_t window,
+                        uint64_t *keys)
 {
     size_t found = 0, length = *held;
     for (size_t i = 0; i < count; i++) {

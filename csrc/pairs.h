@@ -40,6 +40,7 @@ void w2v_pairs_rehash(w2v_pairs *larger, const w2v_pairs *pairs);
 
 /* The key of each two known words within `window` of each other, the smaller id first. `recent` holds the
  * last `*held` words of the sentence, before and after. `keys` has room for count * window. Returns how many. */
-size_t w2v_window_pairs(const w2v_token *tokens, size_t count, uint32_t *recent, size_t *held, size_t window, uint64_t *keys);
+size_t w2v_window_pairs(const w2v_token *tokens, size_t count, uint32_t *recent, size_t *held, size_t window,
+                        uint64_t *keys);
 
 #endif

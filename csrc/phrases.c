@@ -8,8 +8,8 @@ static uint32_t make_link(w2v_pairs *links, uint32_t prefix, uint32_t connector)
     return (uint32_t)slot->value;
 }
 
-size_t w2v_phrase_candidates(w2v_pairs *links, uint32_t connectors, const w2v_token *tokens, size_t count, uint32_t *prefix,
-                             uint64_t *keys)
+size_t w2v_phrase_candidates(w2v_pairs *links, uint32_t connectors, const w2v_token *tokens, size_t count,
+                             uint32_t *prefix, uint64_t *keys)
 {
     size_t found = 0;
     uint32_t open = *prefix;

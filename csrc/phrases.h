@@ -12,8 +12,8 @@
 
 /* Write the key of every candidate phrase, and return how many. `links` has room for `count` more.
  * `prefix` is the one left open, before and after, or W2V_UNKNOWN. */
-size_t w2v_phrase_candidates(w2v_pairs *links, uint32_t connectors, const w2v_token *tokens, size_t count, uint32_t *prefix,
-                             uint64_t *keys);
+size_t w2v_phrase_candidates(w2v_pairs *links, uint32_t connectors, const w2v_token *tokens, size_t count,
+                             uint32_t *prefix, uint64_t *keys);
 
 /* Join phrases from left to right, in place. ids[i] is the id here of the tokens' word i, for i below `words`.
  * `phrases` numbers the phrases from 1, and phrase n becomes the id words + n - 1.

@@ -119,7 +119,8 @@ static void prefetch_paths(const w2v_plan *plan, const w2v_model *model, uint32_
 
 /* The objectives. Each lists the rows that `word` is scored against, and returns their number. */
 
-W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, uint32_t word, float **rows, float *labels)
+W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, uint32_t word, float **rows,
+                                    float *labels)
 {
     int64_t start = model->path_starts[word];
     uint32_t length = (uint32_t)(model->path_starts[word + 1] - start);
@@ -188,7 +189,8 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
         if (model.full_softmax)
             outputs += softmax_outputs(&model, &weights.output, plan->outputs + outputs);
         else if (model.output)
-            outputs += sampled_outputs(&model, &weights.output, word, noise, plan->outputs + outputs, plan->labels + outputs);
+            outputs +=
+                sampled_outputs(&model, &weights.output, word, noise, plan->outputs + outputs, plan->labels + outputs);
         float alpha = (float)(block.alpha - block.decay * (double)(int64_t)W2V_MIN(position, block.last_position));
         plan->windows[count++] = (w2v_window){center - left, center, center + right + 1, first, outputs - first, alpha};
         work += model.skip_gram ? (uint64_t)(left + right) * (outputs - first) : left + right + outputs - first;

@@ -14,8 +14,8 @@ typedef struct {
     const w2v_token *tokens;
     uint32_t count, first, end;
     uint64_t seed;
-    uint64_t position;      /* of tokens[0] in the epoch */
-    double alpha, decay;    /* at position p the learning rate is alpha - decay * min(p, last_position) */
+    uint64_t position;   /* of tokens[0] in the epoch */
+    double alpha, decay; /* at position p the learning rate is alpha - decay * min(p, last_position) */
     uint64_t last_position;
 } w2v_block;
 
@@ -43,7 +43,7 @@ typedef struct {
     float **outputs; /* the rows that each window is scored against */
     float *labels;   /* and the sigmoid that each should give */
     uint32_t *noise; /* each window's negatives */
-    uint64_t work; /* input-output pairs in these windows */
+    uint64_t work;   /* input-output pairs in these windows */
 } w2v_plan;
 
 typedef struct {

@@ -14,15 +14,9 @@ static inline uint64_t w2v_random(uint64_t seed, uint64_t counter)
 }
 
 /* A cheap further draw (Knuth's MMIX generator), for short runs that start from a w2v_random. */
-static inline uint64_t w2v_random_after(uint64_t bits)
-{
-    return bits * 6364136223846793005u + 1442695040888963407u;
-}
+static inline uint64_t w2v_random_after(uint64_t bits) { return bits * 6364136223846793005u + 1442695040888963407u; }
 
 /* Uniform in [0, bound), from the high half of `bits`. */
-static inline uint32_t w2v_below(uint64_t bits, uint32_t bound)
-{
-    return (uint32_t)((bits >> 32) * bound >> 32);
-}
+static inline uint32_t w2v_below(uint64_t bits, uint32_t bound) { return (uint32_t)((bits >> 32) * bound >> 32); }
 
 #endif

@@ -32,7 +32,8 @@ typedef bool w2v_scanner(const w2v_scan *scan); /* false if memory ran out */
 
 static inline w2v_best w2v_scan_best(const w2v_scan *scan, size_t query)
 {
-    return (w2v_best){scan->best.scores + query * scan->best.size, scan->best.rows + query * scan->best.size, scan->best.size};
+    return (w2v_best){scan->best.scores + query * scan->best.size, scan->best.rows + query * scan->best.size,
+                      scan->best.size};
 }
 
 #endif

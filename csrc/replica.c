@@ -11,7 +11,8 @@ static float *shared_row(const w2v_replica *replica, uint32_t slot)
 
 static void copy_in(w2v_replica *replica, uint32_t slot)
 {
-    float *row = memcpy(w2v_scratch_row(&replica->rows, slot), shared_row(replica, slot), replica->size * sizeof(float));
+    float *row =
+        memcpy(w2v_scratch_row(&replica->rows, slot), shared_row(replica, slot), replica->size * sizeof(float));
     memcpy(w2v_scratch_row(&replica->bases, slot), row, replica->size * sizeof(float));
 }
 
@@ -20,7 +21,8 @@ bool w2v_replica_init(w2v_replica *replica, float *shared, size_t size, uint32_t
     *replica = (w2v_replica){.shared = shared, .size = size, .first = first, .count = count};
     replica->uses = calloc(count + 1, sizeof *replica->uses);
     replica->due = calloc(count + 1, sizeof *replica->due);
-    if (!replica->uses || !replica->due || !w2v_scratch_init(&replica->rows, count, size) || !w2v_scratch_init(&replica->bases, count, size))
+    if (!replica->uses || !replica->due || !w2v_scratch_init(&replica->rows, count, size) ||
+        !w2v_scratch_init(&replica->bases, count, size))
         return false;
     for (uint32_t slot = 0; slot < count; slot++)
         copy_in(replica, slot);
@@ -57,8 +59,8 @@ void w2v_replica_merge(w2v_replica *replica, uint32_t least_uses)
         if (i < AHEAD)
             continue;
         uint32_t slot = due[i - AHEAD];
-        w2v_merge_row(shared_row(replica, slot), w2v_scratch_row(&replica->rows, slot), w2v_scratch_row(&replica->bases, slot),
-                      replica->size);
+        w2v_merge_row(shared_row(replica, slot), w2v_scratch_row(&replica->rows, slot),
+                      w2v_scratch_row(&replica->bases, slot), replica->size);
         copy_in(replica, slot);
         replica->uses[slot] = 0;
     }

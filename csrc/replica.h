@@ -9,10 +9,10 @@
 typedef struct {
     float *shared;
     size_t size;
-    uint32_t first, count;    /* the private rows */
-    w2v_scratch rows, bases;  /* each as it is, and as it was when last merged */
-    uint32_t *uses;           /* since that merge; one spare counter follows for all the shared rows */
-    uint32_t *due;            /* scratch for a merge */
+    uint32_t first, count;   /* the private rows */
+    w2v_scratch rows, bases; /* each as it is, and as it was when last merged */
+    uint32_t *uses;          /* since that merge; one spare counter follows for all the shared rows */
+    uint32_t *due;           /* scratch for a merge */
 } w2v_replica;
 
 bool w2v_replica_init(w2v_replica *replica, float *shared, size_t size, uint32_t first, uint32_t count);

@@ -1,9 +1,6 @@
 #include "sigmoid.h"
 
-static double above_half(double x)
-{
-    return x >= W2V_SIGMOID_PIECES ? 0.5 : 0.5 * tanh(x / 2);
-}
+static double above_half(double x) { return x >= W2V_SIGMOID_PIECES ? 0.5 : 0.5 * tanh(x / 2); }
 
 void w2v_sigmoid_init(w2v_sigmoid_table *table)
 {

@@ -82,7 +82,8 @@ ptrdiff_t w2v_tokenize_integers(w2v_words *words, const int64_t *values, size_t 
     return (ptrdiff_t)count;
 }
 
-ptrdiff_t w2v_tokenize_strings(w2v_words *words, const char *text, const int64_t *offsets, size_t count, w2v_token *tokens)
+ptrdiff_t w2v_tokenize_strings(w2v_words *words, const char *text, const int64_t *offsets, size_t count,
+                               w2v_token *tokens)
 {
     for (size_t i = 0; i < count; i++) {
         uint32_t id = w2v_words_add(words, text + offsets[i], (size_t)(offsets[i + 1] - offsets[i]), 1);

@@ -22,6 +22,7 @@ ptrdiff_t w2v_tokenize_text(w2v_words *words, const char *text, size_t length, w
 ptrdiff_t w2v_tokenize_integers(w2v_words *words, const int64_t *values, size_t count, w2v_token *tokens);
 
 /* String i is text[offsets[i] .. offsets[i + 1]), as in Arrow. */
-ptrdiff_t w2v_tokenize_strings(w2v_words *words, const char *text, const int64_t *offsets, size_t count, w2v_token *tokens);
+ptrdiff_t w2v_tokenize_strings(w2v_words *words, const char *text, const int64_t *offsets, size_t count,
+                               w2v_token *tokens);
 
 #endif

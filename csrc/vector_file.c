@@ -106,8 +106,8 @@ void w2v_read_binary_rows(const char *buffer, size_t length, w2v_rows *rows)
     }
 }
 
-size_t w2v_write_rows(char *buffer, const char *keys, const int64_t *ends, const float *vectors, size_t rows, size_t size,
-                      bool binary, bool newlines)
+size_t w2v_write_rows(char *buffer, const char *keys, const int64_t *ends, const float *vectors, size_t rows,
+                      size_t size, bool binary, bool newlines)
 {
     char *at = buffer;
     for (size_t row = 0, start = 0; row < rows; start = (size_t)ends[row++], vectors += size) {

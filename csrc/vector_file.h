@@ -14,7 +14,7 @@ typedef struct {
     bool doubles;
     int64_t *keys; /* room x 2: where each key starts and ends in the buffer */
 
-    size_t rows, consumed; /* whole rows read, and the bytes they took */
+    size_t rows, consumed;         /* whole rows read, and the bytes they took */
     size_t fault_start, fault_end; /* the field that is not a number */
 } w2v_rows;
 
@@ -26,7 +26,7 @@ void w2v_read_binary_rows(const char *buffer, size_t length, w2v_rows *rows);
 
 /* Write rows whose keys, each with its separator, are keys[ends[i - 1] .. ends[i]). Returns the bytes written,
  * which are at most the keys', W2V_LONGEST_DECIMAL + 1 a number, and 1 a row. */
-size_t w2v_write_rows(char *buffer, const char *keys, const int64_t *ends, const float *vectors, size_t rows, size_t size,
-                      bool binary, bool newlines);
+size_t w2v_write_rows(char *buffer, const char *keys, const int64_t *ends, const float *vectors, size_t rows,
+                      size_t size, bool binary, bool newlines);
 
 #endif

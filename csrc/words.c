@@ -79,7 +79,8 @@ bool w2v_words_absorb(w2v_words *words, const w2v_words *part, const uint8_t *ch
     return true;
 }
 
-ptrdiff_t w2v_words_count_until(w2v_words *words, const w2v_words *part, const w2v_token *tokens, size_t count, size_t limit)
+ptrdiff_t w2v_words_count_until(w2v_words *words, const w2v_words *part, const w2v_token *tokens, size_t count,
+                                size_t limit)
 {
     size_t done = 0;
     for (; done < count && words->size <= limit; done++) {
@@ -98,7 +99,8 @@ void w2v_words_find(const w2v_words *words, const w2v_words *part, uint32_t *ids
     for (size_t id = 0; id < part->size; id++) {
         size_t length;
         const char *word = w2v_words_get(part, id, &length);
-        const w2v_word_slot *slot = words->slots ? w2v_words_slot(words, word, length, w2v_word_head(word, length)) : NULL;
+        const w2v_word_slot *slot =
+            words->slots ? w2v_words_slot(words, word, length, w2v_word_head(word, length)) : NULL;
         ids[id] = slot && slot->length ? slot->id : W2V_UNKNOWN;
     }
 }
@@ -110,7 +112,8 @@ bool w2v_words_recount(w2v_words *words, const w2v_words *part, const w2v_words 
     for (; new_ids && done < count; done++) {
         size_t id = w2v_id_of(tokens[done]), length;
         if (!new_ids[id]) {
-            const char *word = id < part->size ? w2v_words_get(part, id, &length) : w2v_words_get(more, id - part->size, &length);
+            const char *word =
+                id < part->size ? w2v_words_get(part, id, &length) : w2v_words_get(more, id - part->size, &length);
             if (!(new_ids[id] = w2v_words_add(words, word, length, 0) + 1))
                 break;
         }

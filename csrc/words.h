@@ -43,7 +43,8 @@ size_t w2v_words_spell(const w2v_words *words, const w2v_token *tokens, size_t c
 
 /* Count tokens whose ids are those of `part`, until there are more than `limit` words.
  * Returns how many were counted, or -1 if memory ran out. */
-ptrdiff_t w2v_words_count_until(w2v_words *words, const w2v_words *part, const w2v_token *tokens, size_t count, size_t limit);
+ptrdiff_t w2v_words_count_until(w2v_words *words, const w2v_words *part, const w2v_token *tokens, size_t count,
+                                size_t limit);
 
 uint32_t w2v_words_insert(w2v_words *words, const char *word, size_t length, int64_t count);
 
@@ -96,7 +97,8 @@ W2V_INLINE w2v_word_slot *w2v_words_slot(const w2v_words *words, const char *wor
 }
 
 /* Count a word whose head is known. Returns its id, or W2V_NO_ROOM. */
-W2V_INLINE uint32_t w2v_words_add_headed(w2v_words *words, const char *word, size_t length, uint64_t head, int64_t count)
+W2V_INLINE uint32_t w2v_words_add_headed(w2v_words *words, const char *word, size_t length, uint64_t head,
+                                         int64_t count)
 {
     const w2v_word_slot *slot = words->slots ? w2v_words_slot(words, word, length, head) : NULL;
     if (!slot || slot->length == 0)

@@ -9,7 +9,8 @@ static bool init_weights(w2v_weights *weights, const w2v_model *model, uint32_t 
     uint32_t words = W2V_MIN(private_rows, model->words), nodes = W2V_MIN(private_rows, model->words - 1);
     return w2v_replica_init(&weights->input, model->input, model->size, 0, words) &&
            w2v_replica_init(&weights->output, model->output, model->size, 0, model->output ? words : 0) &&
-           w2v_replica_init(&weights->nodes, model->nodes, model->size, model->words - 1 - nodes, model->nodes ? nodes : 0);
+           w2v_replica_init(&weights->nodes, model->nodes, model->size, model->words - 1 - nodes,
+                            model->nodes ? nodes : 0);
 }
 
 w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, w2v_privacy privacy)
@@ -74,7 +75,4 @@ bool w2v_worker_run(w2v_worker *worker, uint64_t flops)
     return plan->next < plan->last;
 }
 
-void w2v_worker_flush(w2v_worker *worker)
-{
-    merge(worker, 0);
-}
+void w2v_worker_flush(w2v_worker *worker) { merge(worker, 0); }

@@ -22,7 +22,15 @@ static int train(void)
     size_t words = (size_t)p->words, floats = words * (size_t)p->size;
     float *weights = take(3 * floats * sizeof(float)), *locks = take(words * sizeof(float));
     int64_t *counts = take(words * sizeof *counts);
-    w2v_block block = {take((size_t)p->tokens * sizeof(w2v_token)), (uint32_t)p->tokens, 0, (uint32_t)p->tokens, (uint64_t)p->seed, 0, p->alpha, 0, 0};
+    w2v_block block = {take((size_t)p->tokens * sizeof(w2v_token)),
+                       (uint32_t)p->tokens,
+                       0,
+                       (uint32_t)p->tokens,
+                       (uint64_t)p->seed,
+                       0,
+                       p->alpha,
+                       0,
+                       0};
 
     w2v_unigram_bucket *unigram = malloc(words * sizeof *unigram);
     int32_t *children = malloc(2 * words * sizeof *children);
@@ -37,14 +45,27 @@ static int train(void)
     w2v_huffman_paths(children, (int32_t)words, starts, codes, points);
 
     w2v_model model = {
-        .words = (uint32_t)words, .size = (uint32_t)p->size, .input = weights, .locks = p->locked ? locks : NULL,
-        .skip_gram = p->sg, .cbow_mean = p->cbow_mean, .left = (uint32_t)p->left, .right = (uint32_t)p->right, .keep = keep,
-        .output = p->ns || p->softmax ? weights + floats : NULL, .full_softmax = p->softmax,
-        .negative = p->ns ? (uint32_t)p->negative : 0, .unigram = p->ns ? unigram : NULL,
-        .nodes = p->hs ? weights + 2 * floats : NULL, .path_starts = starts, .codes = codes, .points = points,
+        .words = (uint32_t)words,
+        .size = (uint32_t)p->size,
+        .input = weights,
+        .locks = p->locked ? locks : NULL,
+        .skip_gram = p->sg,
+        .cbow_mean = p->cbow_mean,
+        .left = (uint32_t)p->left,
+        .right = (uint32_t)p->right,
+        .keep = keep,
+        .output = p->ns || p->softmax ? weights + floats : NULL,
+        .full_softmax = p->softmax,
+        .negative = p->ns ? (uint32_t)p->negative : 0,
+        .unigram = p->ns ? unigram : NULL,
+        .nodes = p->hs ? weights + 2 * floats : NULL,
+        .path_starts = starts,
+        .codes = codes,
+        .points = points,
         .longest_path = (uint32_t)words,
     };
-    w2v_worker *worker = w2v_worker_new(&model, KERNEL, (w2v_privacy){.rows = (uint32_t)p->private_rows, .windows = 8, .uses = 1});
+    w2v_worker *worker =
+        w2v_worker_new(&model, KERNEL, (w2v_privacy){.rows = (uint32_t)p->private_rows, .windows = 8, .uses = 1});
     if (!worker || !w2v_worker_load(worker, &block) || w2v_worker_run(worker, UINT64_MAX / 2))
         return 3;
     w2v_worker_flush(worker);
@@ -70,7 +91,4 @@ static int search(void)
     return 0;
 }
 
-int main(int argc, char **argv)
-{
-    return argc > 1 && argv[1][0] == 's' ? search() : train();
-}
+int main(int argc, char **argv) { return argc > 1 && argv[1][0] == 's' ? search() : train(); }

@@ -29,7 +29,8 @@ W2V_INLINE oct oct_sums(const vec *v)
 /* A masked access can still reach into the next cache line, so the usual short tail goes without. */
 W2V_INLINE vec vec_load_part(const float *from, size_t part)
 {
-    return part == 4 ? _mm512_zextps128_ps512(_mm_loadu_ps(from)) : _mm512_maskz_loadu_ps((__mmask16)((1u << part) - 1), from);
+    return part == 4 ? _mm512_zextps128_ps512(_mm_loadu_ps(from))
+                     : _mm512_maskz_loadu_ps((__mmask16)((1u << part) - 1), from);
 }
 
 W2V_INLINE void vec_store_part(float *to, vec a, size_t part)

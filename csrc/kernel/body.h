@@ -20,7 +20,8 @@ W2V_INLINE float lock_factor(const w2v_worker *worker, uint32_t kept)
 }
 
 /* Each context word predicts the center by itself. They share the window's outputs. */
-W2V_INLINE void skip_gram(w2v_worker *worker, const w2v_window *window, size_t size, likelihood *seen, prefetcher *ahead)
+W2V_INLINE void skip_gram(w2v_worker *worker, const w2v_window *window, size_t size, likelihood *seen,
+                          prefetcher *ahead)
 {
     const uint32_t contexts = window->end - window->first - 1;
     for (uint32_t done = 0; done < contexts; done += W2V_BATCH_INPUTS) {
@@ -45,7 +46,8 @@ W2V_INLINE void cbow(w2v_worker *worker, const w2v_window *window, size_t size, 
 {
     const uint32_t contexts = window->end - window->first - 1;
     const float fraction = 1 / (float)contexts;
-    float **rows = worker->plan.inputs + window->first, *hidden = worker->hidden.data, *gradient = worker->gradients.data;
+    float **rows = worker->plan.inputs + window->first, *hidden = worker->hidden.data,
+          *gradient = worker->gradients.data;
 
     /* The last word stands in for the center, so that the context is one run of rows. */
     float *center = worker->plan.inputs[window->center];
@@ -60,7 +62,8 @@ W2V_INLINE void cbow(w2v_worker *worker, const w2v_window *window, size_t size, 
     worker->plan.inputs[window->center] = center;
     if (worker->model.locks)
         for (uint32_t i = 0; i < contexts; i++)
-            row_add(worker->plan.inputs[context(window, i)], gradient, share * lock_factor(worker, context(window, i)), size);
+            row_add(worker->plan.inputs[context(window, i)], gradient, share * lock_factor(worker, context(window, i)),
+                    size);
     worker->predictions++;
 }
 

@@ -14,10 +14,7 @@ typedef struct {
     int64_t exponents;
 } likelihood;
 
-W2V_INLINE likelihood likelihood_new(void)
-{
-    return (likelihood){oct_set(1), 0, 0};
-}
+W2V_INLINE likelihood likelihood_new(void) { return (likelihood){oct_set(1), 0, 0}; }
 
 /* Make room for `count` more factors in each lane. A spare lane scores 0, so it will count as a
  * probability of one half, which is taken out again here. */

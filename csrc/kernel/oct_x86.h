@@ -12,10 +12,7 @@ W2V_INLINE oct oct_abs(oct a) { return _mm256_andnot_ps(oct_set(-0.0f), a); }
 W2V_INLINE oct oct_at_least(oct a, float floor) { return _mm256_max_ps(oct_set(floor), a); }
 
 /* [a0 + a2, b0 + b2, a1 + a3, b1 + b3] in each half */
-W2V_INLINE oct fold_two(oct a, oct b)
-{
-    return _mm256_add_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-}
+W2V_INLINE oct fold_two(oct a, oct b) { return _mm256_add_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b)); }
 
 /* [a0 + a2, a1 + a3, b0 + b2, b1 + b3] in each half */
 W2V_INLINE oct fold_four(oct a, oct b)

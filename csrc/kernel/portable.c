@@ -8,10 +8,10 @@ typedef struct {
     float lane[LANES];
 } vec;
 
-#define VEC_OF(expression)           \
-    vec result;                      \
+#define VEC_OF(expression)             \
+    vec result;                        \
     for (size_t i = 0; i < LANES; i++) \
-        result.lane[i] = expression; \
+        result.lane[i] = expression;   \
     return result
 
 W2V_INLINE vec vec_set(float x) { VEC_OF(x); }

@@ -4,17 +4,18 @@
 enum { SCAN_ROWS = 6, PANEL = 2 * LANES, SCAN_BYTES = 1 << 17 };
 
 /* `panel` holds PANEL queries, component by component. `bars` are the scores that they have to beat. */
-W2V_INLINE void scan_tile(const w2v_scan *scan, const float *panel, float *bars, size_t query, size_t first, size_t count)
+W2V_INLINE void scan_tile(const w2v_scan *scan, const float *panel, float *bars, size_t query, size_t first,
+                          size_t count)
 {
     const float *rows[SCAN_ROWS];
     vec dots[SCAN_ROWS][2];
-    W2V_UNROLL for (size_t r = 0; r < SCAN_ROWS; r++) {
+    W2V_UNROLLED_FOR (size_t r = 0; r < SCAN_ROWS; r++) {
         rows[r] = scan->vectors + (first + W2V_MIN(r, count - 1)) * scan->size;
         dots[r][0] = dots[r][1] = vec_set(0);
     }
     for (size_t at = 0, size = scan->size; at < size; at++, panel += PANEL) {
         vec low = vec_load(panel), high = vec_load(panel + LANES);
-        W2V_UNROLL for (int r = 0; r < SCAN_ROWS; r++) {
+        W2V_UNROLLED_FOR (int r = 0; r < SCAN_ROWS; r++) {
             vec component = vec_set(rows[r][at]);
             dots[r][0] = vec_fma(component, low, dots[r][0]);
             dots[r][1] = vec_fma(component, high, dots[r][1]);
@@ -22,7 +23,7 @@ W2V_INLINE void scan_tile(const w2v_scan *scan, const float *panel, float *bars,
     }
     float found[SCAN_ROWS][PANEL];
     unsigned hopeful = 0;
-    W2V_UNROLL for (size_t r = 0; r < SCAN_ROWS; r++) {
+    W2V_UNROLLED_FOR (size_t r = 0; r < SCAN_ROWS; r++) {
         vec norm = vec_set(scan->norms[first + W2V_MIN(r, count - 1)]);
         vec_store(found[r], dots[r][0]);
         vec_store(found[r] + LANES, dots[r][1]);

@@ -11,8 +11,8 @@
 #include "tile.h"
 
 /* Turn one tile's scores into steps. */
-W2V_INLINE void sigmoid_steps(const w2v_worker *worker, float *scores, uint32_t count, const float *labels, uint32_t width,
-                              float alpha, likelihood *seen)
+W2V_INLINE void sigmoid_steps(const w2v_worker *worker, float *scores, uint32_t count, const float *labels,
+                              uint32_t width, float alpha, likelihood *seen)
 {
     likelihood_expect(seen, count, W2V_TILE_LANES - width);
     for (uint32_t m = 0; m < count; m++, scores += W2V_STEP_STRIDE) {
@@ -28,9 +28,11 @@ static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *c
     const w2v_scratch *all = &worker->softmax;
     float *const *outputs = worker->plan.outputs + window->first_output;
     for (uint32_t n = 0; n < window->outputs; n += W2V_TILE)
-        WITH_CONSTANT(window->outputs - n, score_tile, all->data + n, all->stride, inputs, count, worker->model.size, outputs + n)
+        WITH_CONSTANT(window->outputs - n, score_tile, all->data + n, all->stride, inputs, count, worker->model.size,
+                      outputs + n)
     for (uint32_t m = 0; m < count; m++)
-        worker->loss += w2v_softmax_steps(w2v_scratch_row(all, m), window->outputs, worker->plan.kept[window->center].word, window->alpha);
+        worker->loss += w2v_softmax_steps(w2v_scratch_row(all, m), window->outputs,
+                                          worker->plan.kept[window->center].word, window->alpha);
 }
 
 /* `gradients` receive the inputs' updates, and may be the inputs themselves. `single` is a constant. */
@@ -59,7 +61,8 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, float *const 
         /* Two even halves keep more registers busy than a full tile and a thin one. */
         const uint32_t height = count > W2V_TILE ? (count + 1) / 2 : count;
         for (uint32_t m = 0; !single && m < count; m += height)
-            WITH_CONSTANT(W2V_MIN(count - m, height), update_inputs, steps + m * W2V_STEP_STRIDE, inputs + m, gradients + m, outputs, width, size)
+            WITH_CONSTANT(W2V_MIN(count - m, height), update_inputs, steps + m * W2V_STEP_STRIDE, inputs + m,
+                          gradients + m, outputs, width, size)
         prefetch_rows(ahead, 2);
     }
 }

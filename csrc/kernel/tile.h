@@ -18,29 +18,31 @@ W2V_INLINE void score_column(vec sums[][W2V_TILE], float *const *inputs, int hei
                              size_t at, size_t part)
 {
     vec x[2];
-    W2V_UNROLL for (int m = 0; m < height; m++)
+    W2V_UNROLLED_FOR (int m = 0; m < height; m++)
         x[m] = load(inputs[m] + at, part);
-    W2V_UNROLL for (int n = 0; n < width; n++) {
+    W2V_UNROLLED_FOR (int n = 0; n < width; n++) {
         vec y = load(outputs[n] + at, part);
         if (height > 1)
             IN_REGISTER(y);
-        W2V_UNROLL for (int m = 0; m < height; m++)
+        W2V_UNROLLED_FOR (int m = 0; m < height; m++)
             sums[m][n] = vec_fma(x[m], y, sums[m][n]);
     }
 }
 
-W2V_INLINE void score_rows(float *scores, size_t stride, float *const *inputs, int height, float *const *outputs, int width, size_t size)
+W2V_INLINE void score_rows(float *scores, size_t stride, float *const *inputs, int height, float *const *outputs,
+                           int width, size_t size)
 {
     vec sums[2][W2V_TILE];
-    W2V_UNROLL for (int i = 0; i < 2 * W2V_TILE; i++)
+    W2V_UNROLLED_FOR (int i = 0; i < 2 * W2V_TILE; i++)
         sums[i / W2V_TILE][i % W2V_TILE] = vec_set(0);
     EACH_COLUMN(size, score_column, sums, inputs, height, outputs, width);
-    W2V_UNROLL for (int m = 0; m < height; m++)
+    W2V_UNROLLED_FOR (int m = 0; m < height; m++)
         oct_store(scores + m * stride, oct_sums(sums[m]));
 }
 
 /* scores[m * stride + n] = inputs[m] . outputs[n]. The rest of eight lanes are set to 0. */
-W2V_INLINE void score_tile(float *scores, size_t stride, float *const *inputs, uint32_t count, size_t size, float *const *outputs, int width)
+W2V_INLINE void score_tile(float *scores, size_t stride, float *const *inputs, uint32_t count, size_t size,
+                           float *const *outputs, int width)
 {
     uint32_t m = 0;
     for (; m + 2 <= count; m += 2)
@@ -56,20 +58,20 @@ W2V_INLINE void update_column(const float *steps, float *const *inputs, float *c
                               float *const *outputs, uint32_t count, size_t at, size_t part)
 {
     vec x[W2V_TILE], dx[W2V_TILE];
-    W2V_UNROLL for (int m = 0; m < height; m++) {
+    W2V_UNROLLED_FOR (int m = 0; m < height; m++) {
         x[m] = load(inputs[m] + at, part);
         dx[m] = vec_set(0);
     }
     for (uint32_t n = 0; n < count; n++) {
         vec y = load(outputs[n] + at, part), moved = y;
-        W2V_UNROLL for (int m = 0; m < height; m++) {
+        W2V_UNROLLED_FOR (int m = 0; m < height; m++) {
             vec g = vec_set(steps[m * W2V_STEP_STRIDE + n]);
             dx[m] = vec_fma(g, y, dx[m]);
             moved = vec_fma(g, x[m], moved);
         }
         store(outputs[n] + at, moved, part);
     }
-    W2V_UNROLL for (int m = 0; m < height; m++)
+    W2V_UNROLLED_FOR (int m = 0; m < height; m++)
         store(gradients[m] + at, vec_add(load(gradients[m] + at, part), dx[m]), part);
 }
 
@@ -83,18 +85,18 @@ W2V_INLINE void update_inputs(const float *steps, float *const *inputs, float *c
     }
     /* With exactly one tile, as for five negatives, the rows' addresses fit in registers too. */
     float *in[W2V_TILE], *out[W2V_TILE];
-    W2V_UNROLL for (int m = 0; m < height; m++)
+    W2V_UNROLLED_FOR (int m = 0; m < height; m++)
         in[m] = inputs[m];
-    W2V_UNROLL for (int n = 0; n < W2V_TILE; n++)
+    W2V_UNROLLED_FOR (int n = 0; n < W2V_TILE; n++)
         out[n] = outputs[n];
     EACH_COLUMN(size, update_column, steps, in, in, height, out, W2V_TILE);
 }
 
-W2V_INLINE void update_single_column(const vec *g, const float *input, float *gradient, float *const *outputs, int width,
-                                     size_t at, size_t part)
+W2V_INLINE void update_single_column(const vec *g, const float *input, float *gradient, float *const *outputs,
+                                     int width, size_t at, size_t part)
 {
     vec x = load(input + at, part), dx = load(gradient + at, part);
-    W2V_UNROLL for (int n = 0; n < width; n++) {
+    W2V_UNROLLED_FOR (int n = 0; n < width; n++) {
         vec y = load(outputs[n] + at, part);
         dx = vec_fma(g[n], y, dx);
         store(outputs[n] + at, vec_fma(g[n], x, y), part);
@@ -103,12 +105,12 @@ W2V_INLINE void update_single_column(const vec *g, const float *input, float *gr
 }
 
 /* With one input, the steps of up to six outputs stay in registers instead. */
-W2V_INLINE void update_single(const float *steps, const float *input, float *gradient, float *const *outputs, size_t size,
-                              int width)
+W2V_INLINE void update_single(const float *steps, const float *input, float *gradient, float *const *outputs,
+                              size_t size, int width)
 {
     vec g[W2V_TILE];
     float *rows[W2V_TILE]; /* a copy that the stores cannot alias */
-    W2V_UNROLL for (int n = 0; n < width; n++) {
+    W2V_UNROLLED_FOR (int n = 0; n < width; n++) {
         g[n] = vec_set(steps[n]);
         rows[n] = outputs[n];
     }

@@ -15,7 +15,8 @@ cdef extern from "phrases.h" nogil:
     void w2v_pairs_rehash(w2v_pairs *, const w2v_pairs *)
     size_t w2v_window_pairs(const uint32_t *, size_t, uint32_t *, size_t *, size_t, uint64_t *)
     size_t w2v_phrase_candidates(w2v_pairs *, uint32_t, const uint32_t *, size_t, uint32_t *, uint64_t *)
-    size_t w2v_phrases_join(const w2v_pairs *, const w2v_pairs *, uint32_t, const uint32_t *, uint32_t, uint32_t *, size_t, size_t *)
+    size_t w2v_phrases_join(const w2v_pairs *, const w2v_pairs *, uint32_t, const uint32_t *, uint32_t, uint32_t *,
+            size_t, size_t *)
 
 FIRST_LINK = W2V_FIRST_LINK
 
@@ -25,7 +26,8 @@ cdef class PairTable:
     cdef object slots  # NumPy's, which asks for huge pages
 
     def __cinit__(self, left=(), right=(), values=()):
-        cdef const uint64_t[::1] keys = (np.asarray(left, np.uint64) << np.uint64(32) | np.asarray(right, np.uint64)) + np.uint64(1)
+        cdef const uint64_t[::1] keys = (np.asarray(left, np.uint64) << np.uint64(32) | np.asarray(right,
+                np.uint64)) + np.uint64(1)
         cdef const int64_t[::1] amounts = np.ascontiguousarray(values, np.int64)
         require(keys.shape[0] == amounts.shape[0], "a value for each pair")
         self.add(&keys[0], &amounts[0], keys.shape[0])
@@ -84,14 +86,16 @@ cdef class PhraseJoiner:
     cdef PairTable links, phrases
     cdef uint32_t connectors
 
-    def __cinit__(self, list words not None, uint32_t connectors, PairTable links not None, PairTable phrases not None, list spellings not None):
+    def __cinit__(self, list words not None, uint32_t connectors, PairTable links not None,
+            PairTable phrases not None, list spellings not None):
         self.ids = {word: number for number, word in enumerate(words)}
         self.words, self.spellings = WordTable(), WordTable()
         self.words.add_counts([(word, 0) for word in words])
         self.spellings.add_counts([(phrase, 0) for phrase in spellings])
         self.connectors, self.links, self.phrases = connectors, PairTable(*links.items()), PairTable(*phrases.items())
         require(len(self.words) == len(words) and len(self.spellings) == len(spellings), "distinct words and phrases")
-        require(self.phrases.slots[:, 1].max() <= len(spellings) and self.phrases.slots[:, 1].min() >= 0, "a spelling a phrase")
+        require(self.phrases.slots[:, 1].max() <= len(spellings) and self.phrases.slots[:, 1].min() >= 0,
+                "a spelling a phrase")
 
     def join_piece(self, WordTable part not None, uint32_t[::1] tokens):
         require_ids(tokens, len(part))
@@ -109,8 +113,9 @@ cdef class PhraseJoiner:
         return joined, result[:count - undecided], part.keys(result[count - undecided:count] >> 1)
 
     def join_sentence(self, tuple sentence not None, list phrases not None):
-        cdef size_t i, undecided, length = len(sentence), count
-        require(length + self.spellings.table.size < W2V_UNKNOWN and len(phrases) == len(self.spellings), "a result a phrase")
+        cdef size_t i, at, undecided, length = len(sentence), count
+        require(length + self.spellings.table.size < W2V_UNKNOWN and len(phrases) == len(self.spellings),
+                "a result a phrase")
         cdef uint32_t *ids = <uint32_t *>malloc((2 * length + 1) * sizeof(uint32_t))
         allocated(ids != NULL)
         cdef uint32_t *tokens = ids + length
@@ -119,10 +124,12 @@ cdef class PhraseJoiner:
                 number = self.ids.get(sentence[i])
                 ids[i] = W2V_UNKNOWN if number is None else <uint32_t>number
                 tokens[i] = w2v_token_of(i)
-            count = w2v_phrases_join(&self.links.table, &self.phrases.table, self.connectors, ids, length, tokens, length, &undecided)
+            count = w2v_phrases_join(&self.links.table, &self.phrases.table, self.connectors, ids, length, tokens,
+                    length, &undecided)
             result = []
             for i in range(count):
-                result.append(sentence[w2v_id_of(tokens[i])] if w2v_id_of(tokens[i]) < length else phrases[w2v_id_of(tokens[i]) - length])
+                at = w2v_id_of(tokens[i])
+                result.append(sentence[at] if at < length else phrases[at - length])
             return result
         finally:
             free(ids)

@@ -72,7 +72,8 @@ cdef class Network:
             model.unigram = <w2v_unigram_bucket *>&unigram.table[0, 0]
         if nodes is not None:
             require(nodes.shape[0] >= words - 1 and nodes.shape[1] == size, "a row for each inner node")
-            require(paths is not None and paths._starts.shape[0] == words + 1 and not model.full_softmax, "a path a word")
+            require(paths is not None and paths._starts.shape[0] == words + 1 and not model.full_softmax,
+                    "a path a word")
             model.nodes, model.longest_path = &nodes[0, 0], paths.longest
             model.path_starts, model.codes, model.points = &paths._starts[0], &paths._codes[0], &paths._points[0]
 
@@ -81,7 +82,8 @@ cdef class Worker:
     cdef w2v_worker *worker
     cdef Network network
 
-    def __cinit__(self, Network network not None, str simd, uint32_t private_rows=0, uint32_t windows=0, uint32_t uses=1):
+    def __cinit__(self, Network network not None, str simd, uint32_t private_rows=0, uint32_t windows=0,
+            uint32_t uses=1):
         self.network = network
         cdef int chosen = INSTRUCTION_SETS.index(simd)
         cdef w2v_privacy privacy = w2v_privacy(private_rows, windows, uses)

@@ -105,7 +105,8 @@ cdef class WordTable:
         return PyUnicode_DecodeUTF8(word, length, "surrogatepass")
 
     def keys(self, ids=None):
-        cdef const int64_t[::1] chosen = np.arange(len(self), dtype=np.int64) if ids is None else np.ascontiguousarray(ids, np.int64)
+        cdef const int64_t[::1] chosen = np.arange(len(self),
+                dtype=np.int64) if ids is None else np.ascontiguousarray(ids, np.int64)
         cdef Py_ssize_t i
         for i in range(chosen.shape[0]):
             require(<size_t>chosen[i] < self.table.size, "ids in the table")
@@ -146,7 +147,8 @@ cdef class WordTable:
         return np.array([self.add(key, count) for key, count in counts], np.uint32)
 
     def absorb(self, WordTable part not None, const uint8_t[::1] chosen=None):
-        require(part is not self and (chosen is None or chosen.shape[0] == len(part)), "another table, and a flag a word")
+        require(part is not self and (chosen is None or chosen.shape[0] == len(part)), "another table,
+                and a flag a word")
         cdef uint32_t[::1] ids = np.empty(len(part), np.uint32)
         cdef const uint8_t *flags = NULL
         if chosen is not None:
