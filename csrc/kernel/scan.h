@@ -27,7 +27,7 @@ W2V_INLINE void scan_tile(const w2v_scan *scan, const float *panel, float *bars,
         vec norm = vec_set(scan->norms[first + W2V_MIN(r, count - 1)]);
         vec_store(found[r], dots[r][0]);
         vec_store(found[r] + LANES, dots[r][1]);
-        bool beaten = vec_all_below(dots[r][0], vec_mul(vec_load(bars), norm)) &
+        bool beaten = vec_all_below(dots[r][0], vec_mul(vec_load(bars), norm)) &&
                       vec_all_below(dots[r][1], vec_mul(vec_load(bars + LANES), norm));
         hopeful |= (unsigned)!beaten << r;
     }

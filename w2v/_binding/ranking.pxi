@@ -43,8 +43,8 @@ def scan(float[:, ::1] scores, int64_t[:, ::1] rows, const float[:, ::1] queries
          const float[::1] norms, int64_t first_row, str simd):
     require(rows.shape[0] == scores.shape[0] == queries.shape[0] and rows.shape[1] == scores.shape[1] > 0,
             "a heap a query")
-    require(queries.shape[1] == vectors.shape[1] > 0 and norms.shape[0] == vectors.shape[0], "vectors of one size,
-            with norms")
+    require(queries.shape[1] == vectors.shape[1] > 0 and norms.shape[0] == vectors.shape[0],
+            "vectors of one size, with norms")
     cdef w2v_scan job
     job.vectors, job.norms, job.query_vectors, job.first_row = &vectors[0, 0], &norms[0], &queries[0, 0], first_row
     job.count, job.queries, job.size = vectors.shape[0], queries.shape[0], vectors.shape[1]

@@ -147,8 +147,8 @@ cdef class WordTable:
         return np.array([self.add(key, count) for key, count in counts], np.uint32)
 
     def absorb(self, WordTable part not None, const uint8_t[::1] chosen=None):
-        require(part is not self and (chosen is None or chosen.shape[0] == len(part)), "another table,
-                and a flag a word")
+        require(part is not self and (chosen is None or chosen.shape[0] == len(part)),
+                "another table, and a flag a word")
         cdef uint32_t[::1] ids = np.empty(len(part), np.uint32)
         cdef const uint8_t *flags = NULL
         if chosen is not None:
