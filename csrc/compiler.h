@@ -12,7 +12,7 @@
 #define W2V_INLINE static inline __attribute__((always_inline))
 #define W2V_PREFETCH(address) __builtin_prefetch(address)
 #ifdef W2V_X86 /* the built-in needs a flag; processors without this instruction pass over it */
-#define W2V_PREFETCH_TO_WRITE(address) __asm__ volatile("prefetchw %a0" : : "p"(address))
+#define W2V_PREFETCH_TO_WRITE(address) __asm__ volatile("prefetchw %0" : : "m"(*(const char *)(address)))
 #else
 #define W2V_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 #endif
