@@ -71,7 +71,7 @@ def time_vocabulary(path: Path, sentences: list) -> None:
         )
 
 
-def time_phrases(path: Path, sentences: list) -> None:
+def time_phrase_files(path: Path) -> None:
     def their_file_to_file(output: str) -> None:
         lines = TheirLineSentence(str(path))
         with open(output, "w", encoding="utf-8") as stream:
@@ -84,6 +84,9 @@ def time_phrases(path: Path, sentences: list) -> None:
             lambda: their_file_to_file(output),
             lambda: command(["phrases", str(path), "-o", output]),
         )
+
+
+def time_phrase_lists(sentences: list) -> None:
     measure.compare(
         "Phrases, lists to lists", *(lambda m=m: list(m.Phrases(sentences).freeze()[sentences]) for m in BOTH)
     )
@@ -108,7 +111,7 @@ def time_small_jobs(sentences: list) -> None:
 
 
 def main() -> None:
-    jobs = ["training", "columns", "vocabulary", "phrases", "small"]
+    jobs = ["training", "columns", "vocabulary", "phrase-files", "phrase-lists", "small"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", nargs="+", choices=jobs, default=jobs)
     parser.add_argument("--modes", nargs="+", choices=MODES, default=list(MODES))
@@ -116,14 +119,14 @@ def main() -> None:
     parser.add_argument("--lines", type=int, help="use only this many lines of the English corpus")
     args = parser.parse_args()
     path = corpora.english() if args.lines is None else corpora.english_start(args.lines)
-    sentences = list(Lines(path))
     measure.print_header("job", "gensim", "w2v", "ratio", "")
     runs = {
-        "training": lambda: time_training(path, sentences, args.modes, args.epochs),
-        "columns": lambda: time_columns(path, sentences),
-        "vocabulary": lambda: time_vocabulary(path, sentences),
-        "phrases": lambda: time_phrases(path, sentences),
-        "small": lambda: time_small_jobs(sentences),
+        "training": lambda: time_training(path, list(Lines(path)), args.modes, args.epochs),
+        "columns": lambda: time_columns(path, list(Lines(path))),
+        "vocabulary": lambda: time_vocabulary(path, list(Lines(path))),
+        "phrase-files": lambda: time_phrase_files(path),
+        "phrase-lists": lambda: time_phrase_lists(list(Lines(path))),
+        "small": lambda: time_small_jobs(list(Lines(path))),
     }
     for job in args.jobs:
         runs[job]()

@@ -77,7 +77,7 @@ def time_index(ours: Any) -> None:
         "100 queries: exact, then approximate",
         lambda: [ours.most_similar(word) for word in words[:100]],
         lambda: [ours.most_similar(word, indexer=indexes[0]) for word in words[:100]],
-        f"recall@10 {recall:.3f}; built in {building:.0f} s",
+        f"recall@10 {recall:.3f}; {indexes[0].probes} probes; built in {building:.0f} s",
     )
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from w2v.corpus.source import Encodable, Reading, Source
+from w2v.corpus.source import Encodable, Piece, Reading, Source
 from w2v.corpus.spool import Recorded
 from w2v.corpus.text_files import TextFiles, list_files
 from w2v.formats.files import File, writing
+from w2v.parallel import ordered_map
 from w2v.phrases.joining import JoinedSource
 from w2v.phrases.learning import Phrases
 
@@ -21,6 +22,10 @@ class _Ready(Encodable):
         return self.source
 
 
+def _spelled(piece: Piece) -> bytes:
+    return bytes(piece.words.spell(piece.tokens)).replace(f"{_BLANK}\n".encode(), b"\n")
+
+
 def rewrite(files: Any, output: File, reading: Reading, passes: Sequence[Phrases]) -> None:
     """Each of `passes` learns from the text as the ones before it have joined it."""
     text = TextFiles(list_files(files), reading, blank=_BLANK)
@@ -30,5 +35,4 @@ def rewrite(files: Any, output: File, reading: Reading, passes: Sequence[Phrases
         phrases._counts.discount(_BLANK)
         source = JoinedSource(source, phrases._joiner())
     with writing(output) as stream:
-        for words, tokens, _ in source.pieces():
-            stream.write(bytes(words.spell(tokens)).replace(f"{_BLANK}\n".encode(), b"\n"))
+        stream.writelines(ordered_map(_spelled, source.pieces(), reading.workers))

@@ -15,6 +15,7 @@ from w2v.vectors.table import VectorTable, divided, unit
 
 _ROWS_AT_ONCE = 1 << 15
 _SAMPLES_A_CELL = 40
+_ROUNDS_ON_ALL_ROWS = 3
 _TRIAL_QUERIES = 500
 
 
@@ -25,6 +26,21 @@ def _units(table: VectorTable, rows: Any) -> Floats:
 
 def _spread(rows: int, count: int) -> Counts:
     return np.sort(np.random.default_rng(0).choice(rows, min(rows, count), replace=False))
+
+
+def _assign(table: VectorTable, centroids: Floats) -> tuple[Array, Floats]:
+    """One round of k-means: each row's cell, and the cells' new centroids."""
+    cells, sums = np.empty(len(table), np.int32), np.zeros_like(centroids)
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        units = _units(table, slice(start, start + _ROWS_AT_ONCE))
+        chosen = cells[start : start + len(units)] = search.nearest(centroids, np.ones(len(centroids)), units, 1)[0][
+            :, 0
+        ]
+        order = np.argsort(chosen)
+        occupied, firsts = np.unique(chosen[order], return_index=True)
+        for cell, members in zip(occupied.tolist(), np.split(order, firsts[1:]), strict=True):
+            sums[cell] += units[members].sum(axis=0)
+    return cells, unit(sums)
 
 
 def _fingerprint(table: VectorTable) -> Floats:
@@ -61,16 +77,18 @@ class Index:
             table.vector_size, count, niter=10, spherical=True, min_points_per_centroid=1
         )
         means.train(_units(table, _spread(len(table), count * _SAMPLES_A_CELL)))
-        blocks = (_units(table, slice(at, at + 2048)) for at in range(0, len(table), 2048))
-        cells = np.concatenate([(block @ means.centroids.T).argmax(axis=1) for block in blocks]).astype(np.int32)
+        # A sample misses small clusters, which are then scattered over many cells. Rounds on all rows gather them.
+        centroids = means.centroids
+        for _ in range(_ROUNDS_ON_ALL_ROWS):
+            cells, centroids = _assign(table, centroids)
 
         # A true neighbour is found if its cell is among those visited, so count how far down the list each is.
         queries = _units(table, np.random.default_rng(1).integers(len(table), size=_TRIAL_QUERIES))
         truth = search.nearest(table.vectors, table._norms(), queries, min(11, len(table)))[0]
-        closeness = queries @ means.centroids.T
+        closeness = queries @ centroids.T
         places = np.take_along_axis((-closeness).argsort(axis=1).argsort(axis=1), cells[truth[:, len(table) > 1 :]], 1)
         probes = count if recall == 1 else int(np.quantile(places, recall, method="higher")) + 1
-        return cls(table, means.centroids, cells, probes)
+        return cls(table, centroids, cells, probes)
 
     def search(self, table: VectorTable, queries: Floats, topn: int) -> tuple[Counts, Floats]:
         """Rows and cosines for unit `queries`, best first."""
