@@ -13,7 +13,8 @@ from unittest import mock
 from bench import corpora, scores
 from bench.libraries import MODES
 from w2v import Word2Vec
-from w2v.training.threads import Tally, new_worker
+from w2v.training.run import Tally
+from w2v.training.threads import new_worker
 
 
 def _epoch(network: Any, settings: Any, workers: int, blocks: Iterable[Any], schedule: Any, advance: Callable) -> Tally:
@@ -34,7 +35,7 @@ def _epoch(network: Any, settings: Any, workers: int, blocks: Iterable[Any], sch
 
 
 def train_in_lock_step(*args: Any, **parameters: Any) -> Word2Vec:
-    with mock.patch("w2v.model.trainer.train_epoch", _epoch):
+    with mock.patch("w2v.training.passes.train_freely", _epoch):
         return Word2Vec(*args, **parameters)
 
 

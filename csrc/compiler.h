@@ -2,6 +2,8 @@
 #ifndef W2V_COMPILER_H
 #define W2V_COMPILER_H
 
+#include <stdint.h>
+
 #if defined(__x86_64__) || defined(_M_X64)
 #define W2V_X86 1
 #elif defined(__aarch64__) || defined(_M_ARM64)
@@ -18,6 +20,7 @@
 #endif
 #define W2V_UNROLLED_FOR _Pragma("GCC unroll 16") for
 #define W2V_ROLLED_FOR _Pragma("GCC unroll 1") for /* so that it is vectorised, not unrolled first */
+W2V_INLINE uint32_t w2v_trailing_zeros(uint64_t bits) { return (uint32_t)__builtin_ctzll(bits); }
 #else
 #include <intrin.h>
 #define W2V_INLINE static __forceinline
@@ -30,6 +33,12 @@
 #endif
 #define W2V_UNROLLED_FOR for
 #define W2V_ROLLED_FOR for
+W2V_INLINE uint32_t w2v_trailing_zeros(uint64_t bits)
+{
+    unsigned long index;
+    _BitScanForward64(&index, bits);
+    return index;
+}
 #endif
 
 #define W2V_MIN(a, b) ((a) < (b) ? (a) : (b))

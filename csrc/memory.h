@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "compiler.h"
+
 enum { W2V_LINE_BYTES = 64, W2V_LINE_FLOATS = 16 };
 
 typedef struct {
@@ -28,6 +30,17 @@ static inline bool w2v_scratch_init(w2v_scratch *scratch, size_t rows, size_t si
 static inline float *w2v_scratch_row(const w2v_scratch *scratch, size_t row)
 {
     return scratch->data + row * scratch->stride;
+}
+
+/* Asking `to_write` at once saves a second message if another core has the row. */
+W2V_INLINE void w2v_prefetch_row(const float *row, size_t size, bool to_write)
+{
+    for (size_t at = 0; at < size + W2V_LINE_FLOATS - 1; at += W2V_LINE_FLOATS) {
+        if (to_write)
+            W2V_PREFETCH_TO_WRITE(row + W2V_MIN(at, size - 1));
+        else
+            W2V_PREFETCH(row + W2V_MIN(at, size - 1));
+    }
 }
 
 /* `array` with room for `needed` items, or NULL if memory ran out; `array` is then still valid. */

@@ -4,7 +4,8 @@
 
 enum { LANES = 8 }; /* separate sums, which a compiler may put in vectors */
 
-void w2v_merge_row(float *restrict shared, const float *restrict mine, const float *restrict base, size_t size)
+void w2v_merge_row(float *restrict shared, const float *restrict mine, const float *restrict base, size_t size,
+                   float slack)
 {
     float agreements[LANES] = {0}, lengths[LANES] = {0}, agreement = 0, length = 0;
     size_t at = 0;
@@ -22,6 +23,8 @@ void w2v_merge_row(float *restrict shared, const float *restrict mine, const flo
         agreement += agreements[i];
         length += lengths[i];
     }
+    if (agreement > 0 && agreement < slack)
+        agreement *= agreement / slack;
     float theirs_kept = agreement <= 0 ? 1 : agreement < length ? 1 - agreement / length : 0;
     for (size_t i = 0; i < size; i++)
         shared[i] = mine[i] + theirs_kept * (shared[i] - base[i]);

@@ -3,13 +3,20 @@
  * Adding both changes is right while they are small or unrelated. But a frequent row gets most of
  * the way to its optimum in each copy, and the sum of many such changes overshoots and diverges.
  * So a copy's change is added less the part that the others have made already: its projection on
- * their change, where the two agree, and never more than all of theirs. */
+ * their change, where the two agree, and never more than all of theirs.
+ *
+ * Copies that merely drift the same way agree too, and their changes should add up. Length tells the
+ * two apart: along a direction in which a row settles, descent shakes it by about sqrt(alpha). So the
+ * projection counts in full only once the changes' dot product reaches `slack`, a multiple of alpha. */
 #ifndef W2V_MERGE_H
 #define W2V_MERGE_H
 
 #include <stddef.h>
 
+/* For threads, in units of alpha. Less brakes learning; more lets the hottest rows swing. */
+#define W2V_SLACK 8.0f
+
 /* `shared` holds the others' changes since `base`, and takes those of `mine`. */
-void w2v_merge_row(float *shared, const float *mine, const float *base, size_t size);
+void w2v_merge_row(float *shared, const float *mine, const float *base, size_t size, float slack);
 
 #endif

@@ -1,5 +1,7 @@
 #include "plan.h"
 
+#include "bitset.h"
+
 /* Spare labels, because the kernel reads them eight at a time. */
 enum { OUTPUT_SLACK = 8, USUAL_OUTPUTS = 16384 };
 
@@ -65,10 +67,15 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
     plan->next = subsample(plan, model, 0, block->first, &sentences);
     plan->last = subsample(plan, model, block->first, block->end, &sentences);
     subsample(plan, model, block->end, block->count, &sentences);
+    w2v_plan_find_inputs(plan, weights);
+    return true;
+}
+
+void w2v_plan_find_inputs(w2v_plan *plan, const w2v_weights *weights)
+{
     const w2v_replica input = weights->input;
     for (uint32_t i = 0; i < plan->kept_count; i++)
         plan->inputs[i] = w2v_replica_row(&input, plan->kept[i].word);
-    return true;
 }
 
 static void find_sentence(w2v_plan *plan, uint32_t center)
@@ -94,12 +101,12 @@ static uint64_t window_bits(const w2v_block *block, w2v_kept center)
 }
 
 /* A loop of its own, so that its cache misses overlap. */
-static void draw_noise(w2v_plan *plan, const w2v_model *model, uint32_t end)
+static void draw_noise(w2v_plan *plan, const w2v_model *model, uint32_t first, uint32_t end)
 {
     const uint32_t negative = model->negative, words = model->words;
     const w2v_unigram_bucket *unigram = model->unigram;
     uint32_t *noise = plan->noise;
-    for (uint32_t center = plan->next; center < end; center++) {
+    for (uint32_t center = first; center < end; center++) {
         uint64_t bits = window_bits(&plan->block, plan->kept[center]);
         for (uint32_t i = 0; i < negative; i++)
             *noise++ = w2v_unigram_draw(unigram, words, bits = w2v_random_after(bits));
@@ -115,6 +122,36 @@ static void prefetch_paths(const w2v_plan *plan, const w2v_model *model, uint32_
         W2V_PREFETCH(model->points + bounds[1]);
         W2V_PREFETCH(model->codes + bounds[0]);
     }
+}
+
+/* From the leaf up: a node that is there already has brought its ancestors. */
+static void survey_path(const w2v_model *model, uint32_t word, uint64_t *nodes)
+{
+    for (int64_t at = model->path_starts[word + 1];
+         at-- > model->path_starts[word] && !w2v_has(nodes, model->points[at]);)
+        w2v_include(nodes, model->points[at]);
+}
+
+void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights)
+{
+    uint64_t *output = weights->output.used;
+    const uint32_t end = plan->last + W2V_MIN(model->right, plan->kept_count - plan->last);
+    for (uint32_t i = plan->next - W2V_MIN(model->left, plan->next); i < end; i++)
+        w2v_include(weights->input.used, plan->kept[i].word);
+    for (uint32_t center = plan->next; center < plan->last; center++) {
+        if (model->nodes)
+            survey_path(model, plan->kept[center].word, weights->nodes.used);
+        if (model->output)
+            w2v_include(output, plan->kept[center].word);
+    }
+    for (uint32_t first = plan->next; model->unigram && first < plan->last; first += plan->most_windows) {
+        const uint32_t windows = W2V_MIN(plan->last - first, plan->most_windows);
+        draw_noise(plan, model, first, first + windows);
+        for (uint32_t i = 0; i < windows * model->negative; i++)
+            w2v_include(output, plan->noise[i]);
+    }
+    for (uint32_t word = 0; model->full_softmax && word < model->words; word++)
+        w2v_include(output, word);
 }
 
 /* The objectives. Each lists the rows that `word` is scored against, and returns their number. */
@@ -164,7 +201,7 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
 
     const uint32_t end = W2V_MIN(plan->last, plan->next + plan->most_windows);
     if (model.unigram)
-        draw_noise(plan, shared_model, end);
+        draw_noise(plan, shared_model, plan->next, end);
     if (model.nodes)
         prefetch_paths(plan, shared_model, end);
     const uint32_t *noise = plan->noise;
@@ -198,6 +235,7 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
     plan->next = center;
     plan->window_count = count;
     plan->work = work;
+    plan->alpha = count ? plan->windows[count - 1].alpha : plan->alpha;
     for (uint32_t i = 0; i < W2V_PLAN_LOOKAHEAD; i++)
         plan->windows[count + i] = (w2v_window){.center = center - 1};
 }

@@ -43,11 +43,17 @@ typedef struct {
     float **outputs; /* the rows that each window is scored against */
     float *labels;   /* and the sigmoid that each should give */
     uint32_t *noise; /* each window's negatives */
+    float alpha;     /* of the last window */
     uint64_t work;   /* input-output pairs in these windows */
 } w2v_plan;
 
-typedef struct {
-    w2v_replica input, output, nodes;
+enum { W2V_MATRICES = 3 };
+
+typedef union {
+    struct {
+        w2v_replica input, output, nodes;
+    };
+    w2v_replica of[W2V_MATRICES];
 } w2v_weights;
 
 /* A plan will hold at most `windows`; 0 is as many as fit. */
@@ -56,6 +62,12 @@ void w2v_plan_free(w2v_plan *plan);
 
 /* Subsample a block. Its tokens are not needed afterwards. */
 bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights, const w2v_block *block);
+
+/* Look up the input rows again, after the private ones have changed. */
+void w2v_plan_find_inputs(w2v_plan *plan, const w2v_weights *weights);
+
+/* Add every row that the loaded block may use to its matrix's `used`. */
+void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights);
 
 /* Plan the block's next windows, stopping early once they hold `most_work`. */
 void w2v_plan_windows(w2v_plan *plan, const w2v_model *model, w2v_weights *weights, uint64_t most_work);

@@ -33,19 +33,13 @@ void w2v_replica_free(w2v_replica *replica)
 {
     free(replica->uses);
     free(replica->due);
+    free(replica->slots);
+    free(replica->used);
     free(replica->rows.allocation);
     free(replica->bases.allocation);
 }
 
-static void prefetch_slot(const w2v_replica *replica, uint32_t slot)
-{
-    for (size_t at = 0; at < replica->size + W2V_LINE_FLOATS - 1; at += W2V_LINE_FLOATS) {
-        W2V_PREFETCH_TO_WRITE(shared_row(replica, slot) + W2V_MIN(at, replica->size - 1));
-        W2V_PREFETCH(w2v_scratch_row(&replica->bases, slot) + W2V_MIN(at, replica->size - 1));
-    }
-}
-
-void w2v_replica_merge(w2v_replica *replica, uint32_t least_uses)
+void w2v_replica_merge(w2v_replica *replica, uint32_t least_uses, float alpha)
 {
     enum { AHEAD = 2 };
     uint32_t *due = replica->due, count = 0;
@@ -54,13 +48,15 @@ void w2v_replica_merge(w2v_replica *replica, uint32_t least_uses)
         count += replica->uses[slot] >= least_uses;
     }
     for (uint32_t i = 0; i < count + AHEAD; i++) {
-        if (i < count)
-            prefetch_slot(replica, due[i]);
+        if (i < count) {
+            w2v_prefetch_row(shared_row(replica, due[i]), replica->size, true);
+            w2v_prefetch_row(w2v_scratch_row(&replica->bases, due[i]), replica->size, false);
+        }
         if (i < AHEAD)
             continue;
         uint32_t slot = due[i - AHEAD];
         w2v_merge_row(shared_row(replica, slot), w2v_scratch_row(&replica->rows, slot),
-                      w2v_scratch_row(&replica->bases, slot), replica->size);
+                      w2v_scratch_row(&replica->bases, slot), replica->size, W2V_SLACK * alpha);
         copy_in(replica, slot);
         replica->uses[slot] = 0;
     }

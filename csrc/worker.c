@@ -36,9 +36,8 @@ void w2v_worker_free(w2v_worker *worker)
 {
     if (!worker)
         return;
-    w2v_replica_free(&worker->weights.input);
-    w2v_replica_free(&worker->weights.output);
-    w2v_replica_free(&worker->weights.nodes);
+    for (int m = 0; m < W2V_MATRICES; m++)
+        w2v_replica_free(&worker->weights.of[m]);
     w2v_plan_free(&worker->plan);
     free(worker->hidden.allocation);
     free(worker->gradients.allocation);
@@ -56,9 +55,8 @@ bool w2v_worker_load(w2v_worker *worker, const w2v_block *block)
 
 static void merge(w2v_worker *worker, uint32_t least_uses)
 {
-    w2v_replica_merge(&worker->weights.input, least_uses);
-    w2v_replica_merge(&worker->weights.output, least_uses);
-    w2v_replica_merge(&worker->weights.nodes, least_uses);
+    for (int m = 0; m < W2V_MATRICES; m++)
+        w2v_replica_merge(&worker->weights.of[m], least_uses, worker->plan.alpha);
 }
 
 bool w2v_worker_run(w2v_worker *worker, uint64_t flops)

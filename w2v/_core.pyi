@@ -116,6 +116,18 @@ class Worker:
     def tally(self) -> tuple[int, int, float]:
         """Words trained on, predictions made, and their total loss."""
 
+class Team:
+    """Workers that train in rounds, as csrc/rounds.h describes. The methods take a member's number."""
+
+    members: tuple[Worker, ...]
+    def __init__(self, network: Network, simd: str, workers: int) -> None: ...
+    def survey(self, member: int) -> None: ...
+    def separate(self, member: int) -> None: ...
+    def merge(self, member: int, alpha: float) -> None: ...
+
+def merge_rows(merged: NDArray[np.float32], mine: NDArray[np.float32], base: NDArray[np.float32], slack: float) -> None:
+    """`merged` holds the others' changes since `base`, and takes those of `mine`."""
+
 def read_rows(buffer: bytes, vectors: NDArray[Any], binary: bool) -> tuple[NDArray[np.int64], int, str | None]:
     """Fill `vectors` from whole rows; return each key's span, the bytes used, and what is wrong with the next row."""
 

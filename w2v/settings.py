@@ -10,7 +10,7 @@ from w2v.machine import usable_cores
 
 Tokenizer: TypeAlias = str | Callable[[str], Iterable[Any]]
 
-MOST = {"vector_size": 65_536, "negative": 65_536, "window": 2**31 - 2, "workers": 4096}
+MOST = {"vector_size": 65_536, "negative": 65_536, "window": 2**31 - 2, "workers": 4096, "num_workers": 1024}
 MOST_SOFTMAX_WORDS = 50_000
 _LARGEST_FLOAT32 = 3.4e38
 
@@ -61,6 +61,7 @@ class Settings:
     full_softmax: bool
     tokenizer: Tokenizer | None
     encoding: str
+    deterministic: bool = False
 
     def _check_settings(self) -> None:
         """Raise a ValueError that names the first bad parameter, and give the rest their plain Python types."""
@@ -79,7 +80,7 @@ class Settings:
             self.max_final_vocab = whole_number("max_final_vocab", self.max_final_vocab, 1)
         for flag in ("sg", "hs", "cbow_mean", "null_word", "sorted_vocab"):
             setattr(self, flag, int(bool(int(getattr(self, flag)))))
-        for flag in ("compute_loss", "shrink_windows", "full_softmax"):
+        for flag in ("compute_loss", "shrink_windows", "full_softmax", "deterministic"):
             setattr(self, flag, bool(getattr(self, flag)))
         self.window = _checked_window(self.window)
         if self.full_softmax and self.hs:

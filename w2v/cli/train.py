@@ -2,8 +2,10 @@
 
 import inspect
 from argparse import SUPPRESS, ArgumentParser, Namespace
+from functools import partial
 from typing import Any
 
+import w2v
 from w2v.callbacks import Callback, Checkpoint
 from w2v.cli import options
 from w2v.corpus.text_files import list_files
@@ -34,6 +36,7 @@ _PARAMETERS: dict[str, tuple[Any, str]] = {
     "min_alpha": (float, "the learning rate at the end"),
     "seed": (int, "of the random numbers"),
     "workers": (int, "threads; by default, one for each core"),
+    "deterministic": (bool, "1 for the same bits on every run with this seed and these workers"),
     "tokenizer": (str, "split raw text: simple or jieba"),
     "encoding": (str, "of the corpus"),
 }
@@ -67,6 +70,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--resume", metavar="PATH", nargs="?", const="", help="go on from a checkpoint (default: --checkpoint's)"
     )
     parser.add_argument(
+        "--ray",
+        metavar="ADDRESS",
+        nargs="?",
+        const="local",
+        help="train on the Ray cluster at HOST:PORT or 'auto'; with no address, start Ray here",
+    )
+    parser.add_argument("--num-workers", "--num_workers", type=int, metavar="N", help="Ray workers (default: 2)")
+    parser.add_argument(
         "-q", "--quiet", action="store_true", help="show neither the progress bar nor each epoch's loss"
     )
 
@@ -88,12 +99,19 @@ def run(args: Namespace) -> None:
     parameters = {name: value for name, value in vars(args).items() if name in _PARAMETERS}
     callbacks = ([Checkpoint(args.checkpoint)] if args.checkpoint else []) + ([] if args.quiet else [_PrintLoss()])
     progress = False if args.quiet else None
+    cluster = {"address": args.ray} | ({} if args.num_workers is None else {"num_workers": args.num_workers})
+    if args.num_workers is not None and args.ray is None:
+        raise ValueError("--num-workers counts Ray workers, so it needs --ray; --workers sets the threads")
     if args.resume is None:
-        model = Word2Vec(corpus_file=corpus, callbacks=callbacks, progress=progress, **parameters)
+        start = partial(w2v.distributed.train, corpus, **cluster) if args.ray else partial(Word2Vec, None, corpus)
+        model = start(callbacks=callbacks, progress=progress, **parameters)
     else:
-        model = _resumed(args.resume or args.checkpoint, parameters)
+        model = _resumed(args.resume or args.checkpoint, dict(parameters))
         model.progress = progress
-        model.resume(corpus_file=corpus, callbacks=callbacks)
+        if args.ray:
+            w2v.distributed.resume(model, corpus, workers=parameters.get("workers"), callbacks=callbacks, **cluster)
+        else:
+            model.resume(corpus_file=corpus, callbacks=callbacks)
     if options.format_of(args) == "native":
         model.save(args.output)
     else:

@@ -1,6 +1,7 @@
 """Counting a corpus, and keeping its tokens in the same pass."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +15,10 @@ Survivors = Callable[[_core.WordTable, int], NDArray[np.bool_]]
 """Which words of a table stay, given the least count."""
 
 
+def _frequent(words: _core.WordTable, least: int) -> NDArray[np.bool_]:
+    return words.counts() >= least
+
+
 @dataclass
 class Census:
     words: _core.WordTable = field(default_factory=_core.WordTable)
@@ -22,7 +27,12 @@ class Census:
     encoded: Spool | None = None  # the tokens, numbered by `words`
 
 
-def take_census(source: Source, keep_tokens: bool = False) -> Census:
+def take_census(
+    source: Source, keep_tokens: bool = False, most_words: int | None = None, survivors: Survivors = _frequent
+) -> Census:
+    """With `most_words`, rare words are dropped on the way, and so the tokens cannot be kept."""
+    if most_words:
+        return _take_bounded_census(source, _Bound(most_words, survivors))
     census = Census(encoded=Spool() if keep_tokens else None)
     for piece in source.pieces():
         ids = census.words.absorb(piece.words)
@@ -33,22 +43,44 @@ def take_census(source: Source, keep_tokens: bool = False) -> Census:
     return census
 
 
-def take_bounded_census(source: Source, most_words: int, survivors: Survivors) -> Census:
-    """Whenever there are over `most_words`, drop the words under a least count that rises each time."""
-    census, least, limit = Census(), 2, most_words
+class _Bound:
+    """Whenever there are over `most_words`, drops the words under a least count that rises each time."""
+
+    def __init__(self, most_words: int, survivors: Survivors) -> None:
+        self._most_words, self._survivors, self._least, self.limit = most_words, survivors, 2, most_words
+
+    def enforce(self, census: Census) -> None:
+        if len(census.words) <= self.limit:
+            return
+        full, census.words = census.words, _core.WordTable()
+        highest = full.counts().max()
+        while (chosen := self._survivors(full, self._least)).sum() > self._most_words and self._least <= highest:
+            self._least += 1
+        census.words.absorb(full, chosen)
+        self._least += 1
+        if len(census.words) > self._most_words:  # a trim rule insists on them
+            self.limit = 2 * len(census.words)
+
+
+def _take_bounded_census(source: Source, bound: _Bound) -> Census:
+    census = Census()
     for piece in source.pieces():
         done = 0
         while done < len(piece.tokens):
-            done += census.words.count_until(piece.words, piece.tokens[done:], limit)
-            if len(census.words) > limit:
-                full, census.words = census.words, _core.WordTable()
-                while (chosen := survivors(full, least)).sum() > most_words and least <= full.counts().max():
-                    least += 1
-                census.words.absorb(full, chosen)
-                least += 1
-                if len(census.words) > most_words:  # a trim rule insists on them
-                    limit = 2 * len(census.words)
+            done += census.words.count_until(piece.words, piece.tokens[done:], bound.limit)
+            bound.enforce(census)
         _tally(census, piece)
+    return census
+
+
+def combine(parts: Iterable[Census], most_words: int | None, survivors: Survivors) -> Census:
+    """The census of a corpus, from those of its parts in order."""
+    census, bound = Census(), _Bound(most_words or sys.maxsize, survivors)
+    for part in parts:
+        census.words.absorb(part.words)
+        bound.enforce(census)
+        census.tokens += part.tokens
+        census.sentences += part.sentences
     return census
 
 

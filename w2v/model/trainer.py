@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -14,12 +15,14 @@ from w2v.formats.files import File
 from w2v.machine import simd
 from w2v.model.vocabulary import Vocabulary
 from w2v.settings import real_number, whole_number
-from w2v.training import blocks
+from w2v.training.passes import Pass
 from w2v.training.progress import progress_bar
-from w2v.training.run import Epoch, Run
-from w2v.training.threads import Tally, train_epoch
+from w2v.training.run import Advance, Epoch, Run, Tally
 
 logger = logging.getLogger(__name__)
+
+EpochTrainer = Callable[[Run, Advance], Tally]
+"""Trains the model for the next epoch of a run."""
 
 
 class Trainer(Vocabulary):
@@ -59,9 +62,8 @@ class Trainer(Vocabulary):
             self.compute_loss = self.compute_loss if compute_loss is None else bool(compute_loss)
             if total_words is None and total_examples == self.corpus_count:
                 total_words = self.corpus_total_words
-            return self._start_run(
-                self._epochs_of(corpus_iterable, corpus_file, total_words, total_examples), callbacks
-            )
+            epochs_read = self._epochs_of(corpus_iterable, corpus_file, total_words, total_examples)
+            return self._start_run(epochs_read.tokens, partial(self._pass_over, epochs_read), callbacks)
 
     def resume(
         self, corpus: Any = None, corpus_file: File | list[File] | None = None, callbacks: Sequence[Any] = ()
@@ -71,16 +73,9 @@ class Trainer(Vocabulary):
         `corpus` is the run's corpus: sentences, or a path. The result is like that of `train`.
         """
         with self._exclusively():
-            if self._run is None:
-                raise RuntimeError("this model has no training run to resume: use train")
             sentences, corpus_file = (None, corpus) if names_files(corpus) else (corpus, corpus_file)
-            epochs = self._epochs_of(sentences, corpus_file, self._run.tokens, None)
-            if epochs.tokens != self._run.tokens:
-                raise ValueError(
-                    f"the run was over a corpus of {self._run.tokens} tokens, but this one has {epochs.tokens}: "
-                    "resume with the same corpus, or use train for a new one"
-                )
-            return self._finish_run(self._run, epochs, callbacks)
+            epochs = self._epochs_of(sentences, corpus_file, self._saved_run().tokens, None)
+            return self._resume_run(epochs.tokens, partial(self._pass_over, epochs), callbacks)
 
     def get_latest_training_loss(self) -> float:
         """With `compute_loss=True`, the latest run's total loss so far. `history` has each epoch's mean."""
@@ -90,14 +85,14 @@ class Trainer(Vocabulary):
         """`build_vocab` and `train`, with one pass for both where the corpus allows."""
         with self._exclusively():
             source = self._open(sentences, corpus_file, again=bool(self.max_vocab_size))
-            census = self._count(source, None, keep_tokens=not source.changes)
+            census = self._counter(None)(source, keep_tokens=not source.changes)
             rows = self._adopt(census, update=False, keep_raw_vocab=False, trim_rule=None)
             if census.encoded is None:
                 epochs = self._epochs_of(sentences, corpus_file, census.tokens, census.sentences)
             else:
                 epochs = Stored.from_census(census, rows)
             del census, rows  # the table of every word seen can be larger than the model
-            self._start_run(epochs, ())
+            self._start_run(epochs.tokens, partial(self._pass_over, epochs), ())
             self._spent = None
 
     def _epochs_of(self, sentences: Any, corpus_file: Any, tokens: int | None, examples: int | None) -> Epochs:
@@ -109,12 +104,32 @@ class Trainer(Vocabulary):
             raise RuntimeError("the corpus came up empty: an iterator can be read only once, so make a new one")
         return stored
 
-    def _start_run(self, epochs: Epochs, callbacks: Sequence[Any]) -> tuple[int, int]:
-        self._run = Run(self.epochs, self.alpha, self.min_alpha, epochs.tokens)
-        self.running_training_loss = 0.0
-        return self._finish_run(self._run, epochs, callbacks)
+    def _pass_over(self, epochs: Epochs, run: Run, advance: Advance) -> Tally:
+        network, pieces = self._network(), epochs.read()
+        pieces = chain(list(islice(pieces, 1)), pieces)  # only then does a stream know its length
+        schedule = run.schedule(self.seed, len(self.history), epochs.tokens)
+        return Pass(network, self, pieces, epochs.tokens, schedule).train(advance)
 
-    def _finish_run(self, run: Run, epochs: Epochs, callbacks: Sequence[Any]) -> tuple[int, int]:
+    def _start_run(self, tokens: int, train_epoch: EpochTrainer, callbacks: Sequence[Any]) -> tuple[int, int]:
+        self._run = Run(self.epochs, self.alpha, self.min_alpha, tokens)
+        self.running_training_loss = 0.0
+        return self._finish_run(self._run, train_epoch, callbacks)
+
+    def _saved_run(self) -> Run:
+        if self._run is None:
+            raise RuntimeError("this model has no training run to resume: use train")
+        return self._run
+
+    def _resume_run(self, tokens: int, train_epoch: EpochTrainer, callbacks: Sequence[Any]) -> tuple[int, int]:
+        run = self._saved_run()
+        if tokens != run.tokens:
+            raise ValueError(
+                f"the run was over a corpus of {run.tokens} tokens, but this one has {tokens}: "
+                "resume with the same corpus, or use train for a new one"
+            )
+        return self._finish_run(run, train_epoch, callbacks)
+
+    def _finish_run(self, run: Run, train_epoch: EpochTrainer, callbacks: Sequence[Any]) -> tuple[int, int]:
         callbacks, keys = list(callbacks or self.callbacks), self._current_outputs().keys
 
         def notify(hook: str) -> None:
@@ -137,30 +152,23 @@ class Trainer(Vocabulary):
                 raise RuntimeError("a callback changed the vocabulary, which must wait until training ends")
             label = f"epoch {run.done + 1}/{run.epochs}"
             with progress_bar(self.progress, label, run.done * run.tokens, run.epochs * run.tokens) as advance:
-                tally = self._train_epoch(run, epochs, advance)
+                tally = self._record_epoch(run, train_epoch, advance)
             trained, read = trained + tally.trained, read + tally.read
             notify("on_epoch_end")
         self.train_count += 1
         notify("on_train_end")
         return trained, read
 
-    def _train_epoch(self, run: Run, epochs: Epochs, advance: Callable[[int], object]) -> Tally:
+    def _record_epoch(self, run: Run, train_epoch: EpochTrainer, advance: Advance) -> Tally:
         started = time.perf_counter()
         self._check_settings()  # a callback may have changed them
-        network, pieces = self._network(), epochs.read()
-        pieces = chain(list(islice(pieces, 1)), pieces)  # only then does a stream know its length
-        size = blocks.block_size(epochs.tokens, self.workers)
-        workers = max(min(self.workers, math.ceil(epochs.tokens / size)), 1)
-        schedule = run.schedule(self.seed, len(self.history), epochs.tokens)
         try:
-            tally = train_epoch(
-                network, self, workers, blocks.cut(pieces, size, blocks.margin(self)), schedule, advance
-            )
+            tally = train_epoch(run, advance)
         finally:
             self.wv.norms = None
         self._check_finite(run, tally)
 
-        run.done, run.tokens = run.done + 1, epochs.tokens
+        run.done, run.tokens = run.done + 1, tally.read
         epoch = Epoch(
             tally.loss / max(tally.predictions, 1), run.alpha_after(run.done), tally.read, time.perf_counter() - started
         )

@@ -1,15 +1,15 @@
 """Building and growing a model's vocabulary."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from w2v import _core, vocab
 from w2v.arrays import Counts, Floats, Tokens
-from w2v.corpus.census import Census, take_bounded_census, take_census
-from w2v.corpus.source import Source
+from w2v.corpus.census import Census, Survivors, take_census
 from w2v.formats.files import File
 from w2v.machine import require_memory
 from w2v.model.state import State
@@ -43,7 +43,7 @@ class Vocabulary(State):
         self.sample = self.sample if sample is None else sample
         with self._exclusively():
             self._require_vocabulary(update)
-            census = self._count(self._open(corpus_iterable, corpus_file, again=True), trim_rule)
+            census = self._counter(trim_rule)(self._open(corpus_iterable, corpus_file, again=True))
             self._adopt(census, update, keep_raw_vocab, trim_rule)
 
     def build_vocab_from_freq(
@@ -82,19 +82,20 @@ class Vocabulary(State):
         if needed and not len(self.wv):
             raise RuntimeError("the model has no vocabulary yet: you must first call build_vocab, without update=True")
 
-    def _count(self, source: Source, trim_rule: TrimRule | None, keep_tokens: bool = False) -> Census:
+    def _survivors(self, trim_rule: TrimRule | None) -> Survivors:
+        return partial(vocab.survivors, trim_rule=trim_rule or self.trim_rule)
+
+    def _counter(self, trim_rule: TrimRule | None) -> Callable[..., Census]:
+        """`take_census` within this model's limit. It does not hold the model, so other processes can be sent it."""
         if not self.max_vocab_size:
-            return take_census(source, keep_tokens)
-        rule = trim_rule or self.trim_rule
-        return take_bounded_census(
-            source, self.max_vocab_size, lambda words, least: vocab.survivors(words, least, rule)
-        )
+            return take_census
+        return partial(take_census, most_words=self.max_vocab_size, survivors=self._survivors(trim_rule))
 
     def _adopt(self, census: Census, update: bool, keep_raw_vocab: bool, trim_rule: TrimRule | None) -> Tokens:
         """Make the vocabulary, or add to it. Returns the row of each of the census's words."""
         words, distinct = census.words, len(census.words)
         least = vocab.least_count(words.counts(), self.min_count, self.max_final_vocab)
-        chosen = vocab.survivors(words, least, trim_rule or self.trim_rule)
+        chosen = self._survivors(trim_rule)(words, least)
         if not update and not chosen.any():
             raise vocab.empty_vocabulary(census.tokens, distinct, self.min_count, self.max_final_vocab)
         raw_vocab = dict(zip(words.keys(), words.counts().tolist(), strict=True)) if keep_raw_vocab else {}

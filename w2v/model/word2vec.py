@@ -45,7 +45,7 @@ class Word2Vec(Trainer):
         min_count: Rarer words are left out.
         max_vocab_size: The most distinct words to hold while counting; rare ones are dropped on the way.
         sample: A word of frequency f is kept with the chance sqrt(sample / f) + sample / f. 0 keeps all.
-        seed: With one worker, a seed gives the same vectors on every run.
+        seed: With one worker or `deterministic=True`, a seed gives the same vectors on every run.
         workers: Threads; by default, or with -1, one for each usable core.
         sg: 1 for skip-gram, 0 for CBOW.
         hs: 1 for hierarchical softmax, alone with `negative=0`.
@@ -61,6 +61,7 @@ class Word2Vec(Trainer):
         max_final_vocab: Raises `min_count` until no more than this many words are left.
         shrink_windows: Draw each window's reach from 1 to `window`.
         full_softmax: Train on the exact cross-entropy instead of negative sampling; for small vocabularies.
+        deterministic: Give the same bits for the same seed, `workers` and instruction set, whatever the cores and load.
         tokenizer: Splits raw text: a function from str to tokens, 'simple' or 'jieba'.
         encoding: That of corpus files.
         progress: Whether to show a progress bar; by default, only on a terminal.
@@ -114,8 +115,6 @@ class Word2Vec(Trainer):
         for name in unknown:
             hint = f": gensim 4 and w2v call it {_RENAMED[name]}" if name in _RENAMED else ""
             raise TypeError(f"Word2Vec got an unexpected keyword argument {name!r}{hint}")
-        if deterministic:
-            raise NotImplementedError("deterministic=True is not built yet; workers=1 gives repeatable runs")
         seed = secrets.randbits(32) if seed is None else seed
         arguments = locals()
         super().__init__(**{field.name: arguments[field.name] for field in fields(Settings)})

@@ -1,6 +1,7 @@
 """A training run's schedule, and the record of each epoch."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,6 +27,29 @@ class Schedule(NamedTuple):
     decay: float
     last_position: int
 
+    def alpha_at(self, position: int) -> float:
+        return self.alpha - self.decay * min(position, self.last_position)
+
+
+@dataclass
+class Tally:
+    """What an epoch, or a part of one, has done."""
+
+    trained: int = 0
+    predictions: int = 0
+    loss: float = 0
+    read: int = 0
+
+    def add(self, trained: int, predictions: int, loss: float, read: int = 0) -> None:
+        self.read += read
+        self.trained += trained
+        self.predictions += predictions
+        self.loss += loss
+
+
+Advance = Callable[[int], object]
+"""Is told each number of tokens done."""
+
 
 @dataclass
 class Run:
@@ -40,8 +64,8 @@ class Run:
     def alpha_after(self, epochs: int) -> float:
         return self.start_alpha + (self.end_alpha - self.start_alpha) * epochs / self.epochs
 
-    def schedule(self, seed: int, earlier_epochs: int, tokens: int) -> Schedule:
-        """The next epoch's. Every epoch in a model's life draws its own random numbers."""
-        digest = hashlib.blake2b(f"{seed} {earlier_epochs}".encode(), digest_size=8).digest()
+    def schedule(self, seed: int, earlier_epochs: int, tokens: int, share: int = 0) -> Schedule:
+        """The next epoch's. Every epoch in a model's life, and each share of a corpus, has its own random numbers."""
+        digest = hashlib.blake2b(f"{seed} {earlier_epochs}".encode(), digest_size=8, salt=share.to_bytes(8)).digest()
         start, end = self.alpha_after(self.done), self.alpha_after(self.done + 1)
         return Schedule(int.from_bytes(digest, "little"), start, (start - end) / max(tokens, 1), tokens)

@@ -1,34 +1,20 @@
 """One epoch on many threads, which share the weights without locks."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass
 
 from w2v import _core
 from w2v.machine import simd
 from w2v.parallel import ordered_map
 from w2v.settings import Settings
 from w2v.training.blocks import Block
-from w2v.training.run import Schedule
+from w2v.training.run import Advance, Schedule, Tally
 
 MOST_PRIVATE_WORKERS = 64
 """The most workers whose merging of private rows is tested in lock step. More share plain rows."""
 _MOST_PRIVATE_FLOATS = 1 << 18
 FLOPS_BETWEEN_CHECKS = 10**9
-
-
-@dataclass
-class Tally:
-    read: int = 0
-    trained: int = 0
-    predictions: int = 0
-    loss: float = 0
-
-    def add(self, trained: int, predictions: int, loss: float) -> None:
-        self.trained += trained
-        self.predictions += predictions
-        self.loss += loss
 
 
 def new_worker(network: _core.Network, settings: Settings, workers: int) -> _core.Worker:
@@ -40,13 +26,18 @@ def new_worker(network: _core.Network, settings: Settings, workers: int) -> _cor
     return _core.Worker(network, simd(), private_rows=rows, windows=share, uses=max(64 // workers, 1))
 
 
-def train_epoch(
+def run_block(worker: _core.Worker, stop: threading.Event) -> None:
+    while worker.run(FLOPS_BETWEEN_CHECKS) and not stop.is_set():
+        pass
+
+
+def train_freely(
     network: _core.Network,
     settings: Settings,
     workers: int,
     blocks: Iterable[Block],
     schedule: Schedule,
-    advance: Callable[[int], object],
+    advance: Advance,
 ) -> Tally:
     """`blocks` is read and `advance` is called in this thread. An error or Ctrl-C stops the others first."""
     crew: dict[int, _core.Worker] = {}
@@ -57,8 +48,7 @@ def train_epoch(
         if thread not in crew:
             crew[thread] = new_worker(network, settings, workers)
         crew[thread].load(*block, *schedule)
-        while crew[thread].run(FLOPS_BETWEEN_CHECKS) and not stop.is_set():
-            pass
+        run_block(crew[thread], stop)
         return block.end - block.first
 
     tally = Tally()

@@ -21,6 +21,11 @@ def _weights(tree: Array, counts: Counts) -> Counts:
     return np.array(weights, np.int64)
 
 
+def node_counts(tree: Array, counts: Array) -> Counts:
+    """How often each inner node is on a word's path."""
+    return _weights(tree, counts.astype(np.int64))[: len(tree)]
+
+
 def grow(tree: Array, rows: Counts, counts: Counts) -> tuple[Array, Counts]:
     """The tree for `counts`, in which old word i is now `rows[i]`, and the new number of each old inner node.
 

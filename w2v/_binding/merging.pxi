@@ -1,0 +1,54 @@
+# Copies of rows, and how they become one: in deterministic rounds, and between machines.
+
+cdef extern from "rounds.h" nogil:
+    bint w2v_round_survey(w2v_worker *)
+    bint w2v_round_separate(w2v_worker **, uint32_t, uint32_t)
+    void w2v_round_merge(w2v_worker **, uint32_t, uint32_t, float)
+
+cdef extern from "merge.h" nogil:
+    void w2v_merge_row(float *, const float *, const float *, size_t, float)
+
+
+cdef class Team:
+    cdef readonly tuple members
+    cdef w2v_worker **team
+    cdef uint32_t size
+
+    def __cinit__(self, Network network not None, str simd, uint32_t workers):
+        self.members = tuple([Worker(network, simd) for _ in range(workers)])
+        self.team, self.size = <w2v_worker **>malloc(workers * sizeof(w2v_worker *)), workers
+        allocated(self.team != NULL)
+        for member in range(workers):
+            self.team[member] = (<Worker>self.members[member]).worker
+            self.survey(member)  # makes the sets that the others will read
+
+    def __dealloc__(self):
+        free(self.team)
+
+    def survey(self, uint32_t member):
+        require(member < self.size, "a member of the team")
+        cdef bint done
+        with nogil:
+            done = w2v_round_survey(self.team[member])
+        allocated(done)
+
+    def separate(self, uint32_t member):
+        require(member < self.size, "a member of the team")
+        cdef bint done
+        with nogil:
+            done = w2v_round_separate(self.team, self.size, member)
+        allocated(done)
+
+    def merge(self, uint32_t member, float alpha):
+        require(member < self.size, "a member of the team")
+        with nogil:
+            w2v_round_merge(self.team, self.size, member, alpha)
+
+
+def merge_rows(float[:, ::1] merged not None, const float[:, ::1] mine not None, const float[:, ::1] base not None,
+               float slack):
+    cdef Py_ssize_t row, rows = merged.shape[0], size = merged.shape[1]
+    require(mine.shape[0] == base.shape[0] == rows and mine.shape[1] == base.shape[1] == size, "matrices of one shape")
+    with nogil:
+        for row in range(rows):
+            w2v_merge_row(&merged[row, 0], &mine[row, 0], &base[row, 0], size, slack)

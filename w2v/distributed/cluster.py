@@ -1,0 +1,67 @@
+"""Joining a Ray cluster, or starting a private one."""
+
+import logging
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+from w2v.extras import import_extra
+from w2v.machine import usable_cores
+
+_CONNECT_SECONDS = 5
+
+
+@contextmanager
+def offline() -> Iterator[None]:
+    """Ray nodes that start in this block listen on loopback only, and contact no other host.
+
+    Ray has no public switch for either. It swaps a loopback address for the machine's own, and its API server
+    probes the clouds' metadata hosts even with the dashboard and usage statistics off.
+    """
+    internals = import_extra("ray", "ray")._private
+    with (
+        patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
+        patch.object(internals.ray_constants, "ENABLE_RAY_CLUSTER", False),
+        patch.object(internals.node.Node, "start_api_server"),
+    ):
+        yield
+
+
+def _require_listener(address: str) -> None:
+    """Ray would go on trying for many minutes."""
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        if not parts.hostname or not parts.port:
+            raise ValueError("it is not HOST:PORT")
+        socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS).close()
+    except (OSError, ValueError) as error:
+        raise ConnectionError(
+            f"cannot reach a Ray cluster at {address}: {error}. `ray start --head` prints the address to use"
+        ) from None
+
+
+@contextmanager
+def connected(address: str | None) -> Iterator[Any]:
+    """Gives the `ray` module. A connection that the program made itself is used, and left open."""
+    ray = import_extra("ray", "ray")
+    if ray.is_initialized():
+        if address not in (None, "auto", ray.get_runtime_context().gcs_address):
+            raise ValueError(f"this program is connected to Ray already: leave out address={address!r}")
+        yield ray
+        return
+    with ExitStack() as stack:
+        options: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+        if address in (None, "local"):
+            stack.enter_context(offline())
+            address, options = "local", options | {"num_cpus": usable_cores(), "include_dashboard": False}
+        else:
+            if address == "auto":
+                address = os.environ.get("RAY_ADDRESS") or ray._private.services.canonicalize_bootstrap_address(address)
+            _require_listener(address)
+        stack.callback(ray.shutdown)
+        ray.init(address, **options)
+        yield ray

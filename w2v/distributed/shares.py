@@ -1,0 +1,91 @@
+"""Dividing corpus files among workers, in order and by size."""
+
+import io
+import logging
+import os
+import re
+from dataclasses import dataclass
+
+from w2v.corpus.text_files import LONGEST_TOKEN
+from w2v.formats.files import File, is_local, is_path, is_plain, is_replaceable, name_of
+
+logger = logging.getLogger(__name__)
+_REACH = 4 * LONGEST_TOKEN  # bytes in which to look for a place to cut
+
+
+@dataclass(frozen=True)
+class Span:
+    """A whole file, or bytes `start` to `end` of a plain one."""
+
+    path: str
+    size: int | None  # of the file, unless it is remote
+    start: int = 0
+    end: int | None = None
+
+    def to_read(self) -> File:
+        if self.size is not None and (here := os.path.getsize(self.path)) != self.size:
+            raise ValueError(f"{self.path} has {here:,} bytes on a worker's node, but {self.size:,} on the driver's")
+        return self.path if self.end is None else _Range(self.path, self.start, self.end)  # type: ignore[return-value]
+
+
+class _Range(io.RawIOBase):
+    def __init__(self, path: str, start: int, end: int) -> None:
+        self.name, self._path, self._at, self._end = f"{path} from byte {start:,}", path, start, end
+
+    def read(self, size: int = -1) -> bytes:
+        with open(self._path, "rb") as stream:
+            stream.seek(self._at)
+            data = stream.read(min(size, self._end - self._at))
+        self._at += len(data)
+        return data
+
+
+def _whole(file: File) -> Span:
+    if not is_path(file) or (is_local(file) and not is_replaceable(file)):
+        raise ValueError(f"Ray workers open the corpus themselves, so it must be files, and {name_of(file)} is not one")
+    if not is_local(file):
+        return Span(os.fspath(file), None)
+    path = os.path.abspath(os.path.expanduser(file))
+    return Span(path, os.path.getsize(path))
+
+
+def _can_cut(encoding: str) -> bool:
+    """Whether a space or a newline is one byte, which is never part of another character."""
+    import codecs
+
+    return not codecs.lookup(encoding).name.startswith(("utf-16", "utf-32", "utf-7", "iso2022", "hz"))
+
+
+def _cut_from(path: str, at: int, size: int) -> int:
+    """After the next line end, or within a very long line after the next space."""
+    with open(path, "rb") as stream:
+        stream.seek(at)
+        ahead = stream.read(_REACH)
+    found = re.search(rb"\r\n?|\n", ahead) or (len(ahead) == _REACH and re.search(rb"[ \t]", ahead))
+    return at + found.end() if found else size
+
+
+def divide(files: list[File], workers: int, encoding: str) -> list[list[Span]]:
+    """A share for each worker, or fewer if some would be empty. Read in order, they are the whole corpus."""
+    spans = [_whole(file) for file in files]
+    known = [span.size for span in spans if span.size]
+    weights = [max(known, default=1) if span.size is None else span.size for span in spans]
+    each, before = max(sum(weights), 1) / workers, 0
+    shares: list[list[Span]] = [[] for _ in range(workers)]
+    for span, weight in zip(spans, weights, strict=True):
+        cuts = {0, weight}
+        if is_plain(span.path) and _can_cut(encoding):
+            places = (int(each * worker) - before for worker in range(1, workers))
+            cuts |= {_cut_from(span.path, at, weight) for at in places if 0 < at < weight}
+        for start, end in zip(sorted(cuts), sorted(cuts)[1:], strict=False):
+            part = span if len(cuts) == 2 else Span(span.path, span.size, start, end)
+            shares[int((before + (start + end) / 2) / each)].append(part)
+        before += weight
+    shares = [share for share in shares if share] or [[]]
+    if len(shares) < workers:
+        logger.warning(
+            "the corpus gives work to only %d of %d workers: compressed, remote and UTF-16 files are not divided",
+            len(shares),
+            workers,
+        )
+    return shares
