@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("W2V_BENCH_DATA", ROOT.parent / "shared" / "data"))
 CACHE = ROOT / "bench" / ".cache"
 TRAINING_BASKETS = 80_000
+SLICE_LINES = 30_000
 
 
 def cached(name: str, write: Callable[[Path], object]) -> Path:
@@ -38,16 +39,47 @@ def english() -> Path:
     return unpacked("enwiki-17m.txt")
 
 
-def english_start(lines: int) -> Path:
+def _start_of(corpus: Path, name: str, lines: int) -> Path:
     def write(path: Path) -> None:
-        with english().open("rb") as source:
+        with corpus.open("rb") as source:
             path.write_bytes(b"".join(islice(source, lines)))
 
-    return cached(f"english-{lines}.txt", write)
+    return cached(f"{name}-{lines}.txt", write)
+
+
+def english_start(lines: int) -> Path:
+    return _start_of(english(), "english", lines)
 
 
 def chinese() -> Path:
     return unpacked("zhwiki-6m.txt")
+
+
+def chinese_start() -> Path:
+    return _start_of(chinese(), "chinese", SLICE_LINES)
+
+
+def two_word_sentences() -> Path:
+    def write(path: Path) -> None:
+        words = iter(english_start(SLICE_LINES).read_bytes().split())
+        path.write_bytes(b"".join(b"%s %s\n" % pair for pair in zip(words, words, strict=False)))
+
+    return cached("two-words.txt", write)
+
+
+def one_line() -> Path:
+    return cached("one-line.txt", lambda path: path.write_bytes(english().read_bytes().replace(b"\n", b" ")))
+
+
+def zipf(words: int = 3_000_000, draws: int = 5_000_000) -> Path:
+    """Each word once, and more drawn with a chance of one over their rank."""
+
+    def write(path: Path) -> None:
+        rng = np.random.default_rng(0)
+        ids = np.concatenate([np.arange(1, words + 1), (float(words) ** rng.random(draws)).astype(int)])
+        np.savetxt(path, rng.permutation(ids).reshape(-1, 50), fmt="w%d")
+
+    return cached("zipf.txt", write)
 
 
 def all_baskets() -> list[str]:

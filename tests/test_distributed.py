@@ -66,12 +66,12 @@ def test_frequent_rows_go_often_and_rare_rows_once():
     occurrences = np.random.default_rng(0).permutation(100_000 // np.arange(1, 20_001))
     timetable, times = Timetable.of(occurrences, 64), np.zeros(20_000, int)
     for number in range(64):
-        for owner in range(3):
-            times[timetable.rows(number, owner, 3)] += 1
+        times[timetable.order[: timetable.due[number]]] += 1
     assert (times[occurrences > 1000] == 64).all()
     assert (times[occurrences < 16] == 1).all()
     assert (np.diff(times[np.argsort(occurrences)]) >= 0).all()
     assert times.mean() < 3
+    assert 3e6 < sum(Timetable.of(10**11 // np.arange(1, 10**6), 64).due) <= 4e6  # however long the corpus
 
 
 def test_bad_input_is_refused_quickly(corpus, cli):
@@ -187,6 +187,30 @@ class TestOnTwoNodes:
         assert "a worker died" in caplog.text
         assert [epoch.words for epoch in model.history] == [80_000] * 3
         assert_same_model(model, undisturbed)
+
+    def test_a_worker_that_is_back_before_its_next_call_starts_the_epoch_again(
+        self, cluster, corpus, monkeypatch, caplog
+    ):
+        encode, calls = crew.Crew._encode, count()
+
+        def then_restart(self):
+            tokens = encode(self)
+            if next(calls) == 2:
+                os.kill(ray.get(self._actors[0].__ray_call__.remote(lambda _: os.getpid())), signal.SIGKILL)
+                self._wait_for_workers(restarting=True)
+            return tokens
+
+        monkeypatch.setattr(crew.Crew, "_encode", then_restart)
+        model = distributed.train(corpus, 2, cluster.address, **SETTINGS)
+        assert "a worker died" in caplog.text
+        assert [epoch.words for epoch in model.history] == [80_000] * 3
+
+    def test_a_full_cluster_is_an_error(self, cluster, corpus, monkeypatch):
+        monkeypatch.setattr(crew, "START_SECONDS", 1)
+        with ray.init(cluster.address):
+            ray.get(ray.util.placement_group([{"CPU": 1}]).ready())
+            with pytest.raises(TimeoutError, match="no room for 2 workers"):
+                distributed.train(corpus)
 
     def test_a_workers_error_comes_back_as_it_is(self, cluster, corpus):
         corpus.write_bytes(corpus.read_bytes() + b"caf\xe9 au lait\n")

@@ -8,10 +8,11 @@ from dataclasses import astuple, replace
 from functools import partial
 from typing import Any, TypeVar
 
+from w2v.arrays import resized
 from w2v.corpus.census import Census, combine
 from w2v.corpus.source import Reading
-from w2v.distributed.exchange import Timetable, rounds_an_epoch
-from w2v.distributed.replica import Replica, Rows, Start
+from w2v.distributed.exchange import Exchange, Rows, Timetable, rounds_an_epoch
+from w2v.distributed.replica import Replica, Restarted, Start
 from w2v.distributed.shares import Span
 from w2v.model import Word2Vec
 from w2v.settings import Settings
@@ -35,31 +36,34 @@ class Crew(AbstractContextManager["Crew"]):
         sizes = [each / ways for each in set(cores) for ways in range(1, len(shares) + 1) if each]
         fair = max((size for size in sizes if sum(int(c / size + 1e-9) for c in cores) >= len(shares)), default=1)
         self._threads = threads or max(int(fair), 1)
-        actor = ray.remote(Replica).options(
-            num_cpus=min(self._threads, int(fair) or int(fair * 1000) / 1000),
-            max_restarts=-1,
-            scheduling_strategy="SPREAD",
-        )
+        self._cores = min(self._threads, int(fair) or int(fair * 1000) / 1000)  # Ray takes fractions only below 1
+        actor = ray.remote(Replica).options(num_cpus=self._cores, max_restarts=-1, scheduling_strategy="SPREAD")
         reading = Reading(self._threads, model.tokenizer, model.encoding)
-        self._actors = [actor.remote(share, reading, number, len(shares)) for number, share in enumerate(shares)]
+        self._actors = [actor.remote(share, reading, number) for number, share in enumerate(shares)]
 
     def __exit__(self, *_: object) -> None:
         for actor in self._actors:
             self._ray.kill(actor)
 
+    def _wait_for_workers(self, restarting: bool) -> None:
+        """After a death the others may still be busy, so then only a lack of cores ends the wait."""
+        checks = [actor.check_files.options(max_task_retries=-1).remote() for actor in self._actors]
+        while self._ray.wait(checks, num_returns=len(checks), timeout=START_SECONDS)[1]:
+            if not restarting or self._ray.cluster_resources().get("CPU", 0) < self._cores * len(checks):
+                raise TimeoutError(
+                    f"in {START_SECONDS} s the cluster found no room for {len(checks)} workers "
+                    f"of {self._cores} cores: see `ray status`"
+                )
+        self._ray.get(checks)
+
     def _attempt(self, job: Callable[[], T]) -> T:
         """Run a job from its start until no worker dies during it. Ray does the restarting."""
         errors = self._ray.exceptions
-        deaths = errors.RayActorError, errors.ObjectLostError, errors.OutOfMemoryError, errors.NodeDiedError
+        deaths = errors.RayActorError, errors.ObjectLostError, errors.OutOfMemoryError, errors.NodeDiedError, Restarted
         for attempt in range(MOST_ATTEMPTS):
             try:
-                checks = [actor.check_files.options(max_task_retries=-1).remote() for actor in self._actors]
-                self._ray.get(checks, timeout=None if attempt else START_SECONDS)
+                self._wait_for_workers(restarting=attempt > 0)
                 return job()
-            except errors.GetTimeoutError:
-                raise TimeoutError(
-                    f"the cluster found no room for {len(self._actors)} workers in {START_SECONDS} s: see `ray status`"
-                ) from None
             except errors.RayError as error:
                 cause = error
                 while isinstance(cause, errors.RayTaskError):
@@ -89,40 +93,36 @@ class Crew(AbstractContextManager["Crew"]):
         rows = self._ray.put(self._model.wv.key_to_index) if fresh else None
         return sum(filter(None, tokens)) + sum(self._ray.get([actor.encode.remote(rows) for actor in fresh]))
 
-    def _start(self, run: Run) -> Start:
-        model = self._model
+    def _start(self, run: Run) -> tuple[Start, Rows]:
+        model, workers = self._model, len(self._actors)
         model._network()  # checks the arrays, and makes them writable
-        outputs, counts, rounds = model._current_outputs(), model._counts(), rounds_an_epoch(run.tokens)
+        outputs, counts, rounds = model._current_outputs(), model._counts(), rounds_an_epoch(run.tokens, workers)
         kept = counts * keep_chances(counts, model.sample)
         weights, timetables = {"vectors": model.wv.vectors}, {"vectors": Timetable.of(kept, rounds)}
         if outputs.syn1neg is not None:
             weights["syn1neg"], timetables["syn1neg"] = outputs.syn1neg, timetables["vectors"]
         if outputs.syn1 is not None and outputs.tree is not None:
-            weights["syn1"], timetables["syn1"] = outputs.syn1, Timetable.of(node_counts(outputs.tree, kept), rounds)
+            nodes = resized(node_counts(outputs.tree, kept), len(counts))
+            weights["syn1"], timetables["syn1"] = outputs.syn1, Timetable.of(nodes, rounds)
         settings = replace(Settings(**model._settings()), workers=self._threads, tokenizer=None)
-        return Start(
-            settings, weights, model.wv.vectors_lockf, counts, outputs.tree, timetables, run, len(model.history)
-        )
+        exchange = Exchange(timetables, workers)
+        return Start(settings, model.wv.vectors_lockf, counts, outputs.tree, exchange, run, len(model.history)), weights
 
     def train_epoch(self, run: Run, advance: Advance) -> Tally:
         """The model changes only once every worker has trained on its whole share."""
-        start = self._start(run)
-        tally, merged = self._attempt(lambda: self._train_epoch(start, advance))
+        start, weights = self._start(run)
+        tally, merged = self._attempt(lambda: self._train_epoch(start, weights, advance))
         for owner, rows in enumerate(merged):
-            for name, matrix in start.weights.items():
-                matrix[start.timetables[name].rows(-1, owner, len(merged))] = rows[name]
+            start.exchange.put(weights, -1, owner, rows)
         return tally
 
-    def _train_epoch(self, start: Start, advance: Advance) -> tuple[Tally, list[Rows]]:
-        ray, actors, tally = self._ray, self._actors, Tally()
+    def _train_epoch(self, start: Start, weights: Rows, advance: Advance) -> tuple[Tally, list[Rows]]:
+        ray, actors, tally, rounds = self._ray, self._actors, Tally(), start.exchange.rounds
         if self._encode() != start.run.tokens:
             raise RuntimeError("the corpus has changed since training began")
         shared = ray.put(start)
-        ray.get([actor.begin.remote(shared) for actor in actors])
-        del shared
+        merged = [actor.begin.remote(shared, start.exchange.take(weights, -1, at)) for at, actor in enumerate(actors)]
         train = [actor.train.options(num_returns=1 + len(actors)) for actor in actors]
-        rounds = len(start.timetables["vectors"].due)
-        merged: list[Any] = []
         pending: deque[list[Any]] = deque()
         try:
             for number in range(rounds + _ROUNDS_AHEAD):

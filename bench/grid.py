@@ -1,0 +1,51 @@
+"""One epoch of the whole `Word2Vec(corpus_file=...)` call in each library, changing one thing at a time."""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bench import corpora, measure
+from bench.libraries import MODES, library
+
+_english = partial(corpora.english_start, corpora.SLICE_LINES)
+_CHANGES = {
+    "vector_size": [16, 50, 128, 200, 300, 768],
+    "window": [2, 10, 40],
+    "negative": [1, 10, 15, 25],
+    "sample": [0, 1e-5],
+    "workers": [1],
+}
+CELLS: dict[str, tuple[Callable[[], Path], dict[str, Any]]] = {
+    "defaults": (_english, {}),
+    **{f"{name}={value}": (_english, {name: value}) for name, values in _CHANGES.items() for value in values},
+    "chinese": (corpora.chinese_start, {}),
+    "baskets": (corpora.baskets, {}),
+    "walks": (corpora.cora, {}),
+    "two-words": (corpora.two_word_sentences, {}),
+    "one-line": (corpora.one_line, {}),
+    "zipf": (corpora.zipf, {"min_count": 1}),
+}
+
+
+def seconds(name: str, cell: str, mode: str) -> float:
+    corpus, changes = CELLS[cell]
+    parameters = {"corpus_file": str(corpus()), "epochs": 1, "workers": 2} | MODES[mode] | changes
+    model_class = library(name).Word2Vec
+    return measure.seconds(lambda: model_class(**parameters), patience=1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cells", nargs="+", choices=CELLS, default=list(CELLS))
+    parser.add_argument("--modes", nargs="+", choices=MODES, default=["sg-ns", "cbow-ns"])
+    args = parser.parse_args()
+    measure.print_header("cell", *(f"{mode}: gensim / w2v" for mode in args.modes))
+    for cell in args.cells:
+        times = ((seconds("gensim", cell, mode), seconds("w2v", cell, mode)) for mode in args.modes)
+        measure.print_row(cell, *(f"{theirs:.3g} s / {ours:.3g} s = {theirs / ours:.1f}×" for theirs, ours in times))
+
+
+if __name__ == "__main__":
+    main()
