@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from w2v.corpus.readers import Text8Corpus
-from w2v.formats.files import replacing, workspace
+from w2v.formats.files import replacing, require_writable
+from w2v.formats.temporary import workspace
 from w2v.vectors.any_format import open_vectors
 from w2v.vectors.keyed_vectors import KeyedVectors
 
@@ -70,6 +71,7 @@ def load(name: str, return_path: bool = False) -> Any:
     if wants_vectors and (vectors := _cached(converted)) is not None:
         return vectors
     converted.parent.mkdir(parents=True, exist_ok=True)
+    require_writable(converted)
     with workspace(converted.parent / "download"):  # another process waits here, and then finds the work done
         if not wants_vectors:
             path = os.fspath(_archive(name, entry))

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from w2v.arrays import Key
-from w2v.formats.files import COMPRESSED_SUFFIXES, is_path, require_writable
+from w2v.formats.files import COMPRESSED_SUFFIXES, is_path, local_path, require_writable
 from w2v.vectors.any_format import open_vectors
 from w2v.vectors.keyed_vectors import KeyedVectors
 
@@ -47,8 +47,8 @@ def corpus_of(args: Namespace) -> list[Any]:
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[Any]) -> None:
-    inputs = [name for name in inputs if is_path(name) and os.path.isfile(name)]
-    for output in filter(None, outputs):
+    inputs = [local_path(name) for name in inputs if is_path(name) and os.path.isfile(local_path(name))]
+    for output in map(local_path, filter(None, outputs)):
         require_writable(output)
         if os.path.exists(output) and any(os.path.samefile(output, name) for name in inputs):
             raise ValueError(f"{output} is also an input, and would be lost: choose another name")

@@ -10,7 +10,7 @@ from typing import Any
 from w2v import _core
 from w2v.corpus.source import Piece, Reading, Source
 from w2v.corpus.tokenizers import tokenized_pieces
-from w2v.formats.files import File, is_local, is_path, is_replaceable, name_of
+from w2v.formats.files import File, is_local, is_path, is_replaceable, local_path, name_of
 from w2v.formats.text import read_chunks, split_lines
 from w2v.parallel import ordered_map
 
@@ -26,7 +26,7 @@ def list_files(files: Any) -> list[File]:
     if not is_path(files) and not hasattr(files, "read"):
         raise TypeError(f"corpus_file must be a path, a list of paths or an open file, not {type(files).__name__}")
     if is_local(files):
-        path = Path(files).expanduser()
+        path = Path(local_path(files))
         path.stat()  # a missing file is an error now, not after the others are read
         if path.is_dir():
             return list_files([os.fspath(entry) for entry in sorted(path.iterdir()) if not entry.name.startswith(".")])

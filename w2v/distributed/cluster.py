@@ -5,11 +5,14 @@ import os
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 from w2v.extras import import_extra
+from w2v.formats.temporary import workspace
 from w2v.machine import usable_cores
 
 _CONNECT_SECONDS = 5
@@ -58,6 +61,8 @@ def connected(address: str | None) -> Iterator[Any]:
         if address in (None, "local"):
             stack.enter_context(offline())
             address, options = "local", options | {"num_cpus": usable_cores(), "include_dashboard": False}
+            folder = Path(import_extra("ray._common.utils", "ray").get_default_system_temp_dir(), uuid4().hex)
+            options["_temp_dir"] = os.fspath(stack.enter_context(workspace(folder)))  # or Ray's logs would pile up
         else:
             if address == "auto":
                 address = os.environ.get("RAY_ADDRESS") or ray._private.services.canonicalize_bootstrap_address(address)

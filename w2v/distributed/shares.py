@@ -1,5 +1,6 @@
 """Dividing corpus files among workers, in order and by size."""
 
+import codecs
 import io
 import logging
 import os
@@ -7,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 from w2v.corpus.text_files import LONGEST_TOKEN
-from w2v.formats.files import File, is_local, is_path, is_plain, is_replaceable, name_of
+from w2v.formats.files import File, is_local, is_path, is_plain, is_replaceable, local_path, name_of
 
 logger = logging.getLogger(__name__)
 _REACH = 4 * LONGEST_TOKEN  # bytes in which to look for a place to cut
@@ -45,14 +46,12 @@ def _whole(file: File) -> Span:
         raise ValueError(f"Ray workers open the corpus themselves, so it must be files, and {name_of(file)} is not one")
     if not is_local(file):
         return Span(os.fspath(file), None)
-    path = os.path.abspath(os.path.expanduser(file))
+    path = os.path.abspath(local_path(file))
     return Span(path, os.path.getsize(path))
 
 
 def _can_cut(encoding: str) -> bool:
     """Whether a space or a newline is one byte, which is never part of another character."""
-    import codecs
-
     return not codecs.lookup(encoding).name.startswith(("utf-16", "utf-32", "utf-7", "iso2022", "hz"))
 
 

@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, TypeAlias, TypeGuard
+
+from w2v.formats.temporary import workspace
 
 PathLike: TypeAlias = str | os.PathLike[str]
 File: TypeAlias = PathLike | IO[Any]
@@ -20,7 +20,12 @@ def is_path(file: object) -> TypeGuard[PathLike]:
 
 
 def is_local(file: object) -> TypeGuard[PathLike]:
-    return is_path(file) and "://" not in os.fspath(file)
+    return is_path(file) and "://" not in os.fspath(file).removeprefix("file://")
+
+
+def local_path(file: PathLike) -> str:
+    """The file that smart_open would take this name to mean."""
+    return os.path.expanduser(os.fspath(file).removeprefix("file://"))
 
 
 def is_plain(file: object) -> TypeGuard[PathLike]:
@@ -38,10 +43,12 @@ def _open(file: Any, mode: str) -> AbstractContextManager[IO[bytes]]:
     if not is_path(file):
         raise TypeError(f"expected a path or an open file, not {type(file).__name__}")
     if is_plain(file):  # importing smart_open takes longer than most commands
-        return open(os.path.expanduser(file), mode)
+        return open(local_path(file), mode)
     import smart_open
 
-    return smart_open.open(os.fspath(file), mode)
+    # Named outright, because a release that does not know a suffix would leave the bytes as they are.
+    suffix = next((suffix for suffix in COMPRESSED_SUFFIXES if os.fspath(file).lower().endswith(suffix)), None)
+    return smart_open.open(os.fspath(file), mode, compression=suffix or "infer_from_extension")
 
 
 @contextmanager
@@ -69,7 +76,7 @@ def require_writable(file: File) -> None:
     """Fail now, not after the work whose result is to go there."""
     if not is_local(file):
         return
-    target = Path(os.path.realpath(os.path.expanduser(file)))
+    target = Path(os.path.realpath(local_path(file)))
     if target.is_dir():
         raise IsADirectoryError(f"cannot write {file}: it is a folder")
     if is_replaceable(file) and not target.parent.is_dir():
@@ -78,59 +85,18 @@ def require_writable(file: File) -> None:
         raise PermissionError(f"cannot write {file}: the folder {target.parent} is not writable")
 
 
-@contextmanager
-def workspace(target: Path) -> Iterator[Path]:
-    """An empty folder beside `target`, held by one process at a time.
-
-    Its name is fixed, so what a killed process left there goes with the next attempt.
-    """
-    require_writable(target)
-    folder = target.with_name(f".w2v-{zlib.crc32(os.fsencode(target.name)):08x}.partial")
-    with _locked(folder):
-        try:
-            for leftover in folder.iterdir():
-                shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    if sys.platform == "win32":  # there, a file in use cannot be removed or replaced
-        folder.mkdir(exist_ok=True)
-        yield
-        return
-    import fcntl
-
-    while True:
-        with suppress(FileExistsError):
-            folder.mkdir(0o700)
-        try:
-            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-        except FileNotFoundError:
-            continue
-        try:
-            with suppress(OSError):  # some network file systems have no locks
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-            if folder.exists() and os.path.samestat(os.fstat(descriptor), folder.stat()):
-                yield
-                return
-        finally:
-            os.close(descriptor)
-
-
 def is_replaceable(file: object) -> TypeGuard[PathLike]:
     """Whether this names a local regular file, or nothing yet; not a pipe, a device or a URL."""
-    if not is_local(file) or os.fspath(file).startswith(("/dev/std", "/dev/fd/")):
+    if not is_local(file) or local_path(file).startswith(("/dev/std", "/dev/fd/")):
         return False
-    return os.path.isfile(file) or not os.path.exists(file)
+    return os.path.isfile(local_path(file)) or not os.path.exists(local_path(file))
 
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """A path to write to, which then takes the place of `path`. Readers that mapped the old file keep it."""
-    target = Path(os.path.realpath(os.path.expanduser(path)))
+    target = Path(os.path.realpath(local_path(path)))
+    require_writable(target)
     with workspace(target) as folder:
         partial = folder / target.name
         partial.touch()
@@ -150,7 +116,7 @@ def writing(file: File, append: bool = False) -> Iterator[IO[bytes]]:
             yield stream
         return
     with replacing(file) as partial:
-        if append and os.path.exists(file):
-            shutil.copyfile(file, partial)
+        if append and os.path.exists(local_path(file)):
+            shutil.copyfile(local_path(file), partial)
         with _open(partial, "ab" if append else "wb") as stream:
             yield stream

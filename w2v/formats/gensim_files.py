@@ -1,6 +1,7 @@
 """What gensim 3.3 to 4.x saved, as the document that w2v would have saved."""
 
 import pickle
+import struct
 from collections.abc import Iterable
 from typing import IO, Any
 
@@ -95,7 +96,7 @@ def load(stream: IO[bytes], name: str, mmap: str | None) -> Document:
         with refusing_damage(name):
             try:
                 record = inert_pickle.load(stream)
-            except (pickle.UnpicklingError, EOFError, MemoryError) as error:
+            except (pickle.UnpicklingError, EOFError, MemoryError, struct.error) as error:
                 raise error if isinstance(error, RefusedGlobal) else ValueError(error) from None
             kind = record.name if isinstance(record, Record) else type(record).__name__
             if kind == "Word2Vec":

@@ -6,6 +6,7 @@ inert `Record` of its arguments and state, and any other is refused.
 
 import pickle
 import re
+from collections.abc import Callable
 from typing import IO, Any
 
 import numpy as np
@@ -53,7 +54,28 @@ class Record:
         """Items of a defaultdict: only raw counts, which are not imported."""
 
 
-class _Unpickler(pickle.Unpickler):
+def _listing(load_tuple: Callable[[Any], None]) -> Callable[[Any], None]:
+    def load(unpickler: Any) -> None:
+        load_tuple(unpickler)
+        unpickler.stack[-1] = list(unpickler.stack[-1])
+
+    return load
+
+
+class _Unpickler(pickle._Unpickler):
+    """Python's, not C's, in which one wrong byte of a memo index fills gigabytes.
+
+    Tuples become lists, because hashing a deep one would overflow the stack.
+    """
+
+    dispatch = pickle._Unpickler.dispatch.copy()
+    dispatch[pickle.BYTEARRAY8[0]] = dispatch[pickle.BINBYTES8[0]]  # it would be filled before it is read
+    for _code in pickle.TUPLE + pickle.TUPLE1 + pickle.TUPLE2 + pickle.TUPLE3:
+        dispatch[_code] = _listing(dispatch[_code])
+
+    def get_extension(self, code: int) -> None:
+        raise RefusedGlobal("it names something by a number, which may stand for anything")
+
     def find_class(self, module: str, name: str) -> type:
         if not _ALLOWED.fullmatch(f"{module}.{name}"):
             raise RefusedGlobal(f"it names {module}.{name}, which is not part of a word2vec model and is not loaded")

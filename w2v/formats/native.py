@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tempfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,11 +14,15 @@ import numpy as np
 
 from w2v import _core
 from w2v.arrays import Array, aligned_zeros
-from w2v.formats.files import File, is_plain, is_replaceable, name_of, reading, replacing, writing
+from w2v.formats.files import File, is_plain, is_replaceable, local_path, name_of, reading, writing
+from w2v.formats.temporary import unlinked_file
 from w2v.machine import require_memory
 
 VERSION = 1
 _DTYPES = {"BOOL": "?"} | {f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "FIU" for size in (1, 2, 4, 8)}
+_DTYPE_NAMES = {np.dtype(code): name for name, code in _DTYPES.items() if name != "F8"}
+_LONGEST_HEADER = 99_000_000  # safetensors refuses much more
+_BYTES_AT_ONCE = 1 << 24
 _KEY_ERRORS = "surrogatepass"
 
 
@@ -34,10 +37,12 @@ def is_native(head: bytes) -> bool:
     return head[4:10] == b'\0\0\0\0{"'
 
 
+def _bytes_of(array: Array) -> memoryview:
+    return array.reshape(-1).view(np.uint8).data
+
+
 def _checksum(array: Array) -> int:
-    return zlib.crc32(
-        array.reshape(-1).view(np.uint8).data, zlib.crc32(f"{array.dtype.str}{list(array.shape)}".encode())
-    )
+    return zlib.crc32(_bytes_of(array), zlib.crc32(f"{array.dtype.str}{list(array.shape)}".encode()))
 
 
 def _plain_value(value: Any) -> Any:
@@ -51,39 +56,43 @@ def to_json(value: Any) -> str:
 
 
 def save(file: File, document: Document) -> None:
-    from safetensors import SafetensorError
-    from safetensors.numpy import save_file
-
-    # safetensors would write a strided view's memory, not its values.
-    tensors = {name: np.ascontiguousarray(a, a.dtype.newbyteorder("<")) for name, a in document.tensors.items()}
+    """safetensors' own writers need a path or a second copy in memory, and a file here may be any stream."""
+    widest_first = sorted(document.tensors.items(), key=lambda entry: -entry[1].itemsize)  # keeps each one aligned
+    tensors = {name: np.ascontiguousarray(array, array.dtype.newbyteorder("<")) for name, array in widest_first}
     checksums = {name: _checksum(array) for name, array in tensors.items()}
     content = to_json({"kind": document.kind, "fields": document.fields, "checksums": checksums})
     metadata = {"w2v": str(VERSION), "content": content, "checksum": str(zlib.crc32(content.encode()))}
-    try:
-        if is_plain(file) and is_replaceable(file):
-            with replacing(file) as partial:
-                save_file(tensors, partial, metadata)
-            return
-        with tempfile.TemporaryDirectory() as folder, writing(file) as target:
-            save_file(tensors, Path(folder, "plain"), metadata)
-            with Path(folder, "plain").open("rb") as source:
-                shutil.copyfileobj(source, target)
-    except SafetensorError as error:
-        raise OSError(f"cannot write {name_of(file)}: {error}") from error
+    header: dict[str, Any] = {"__metadata__": metadata}
+    end = 0
+    for name, array in tensors.items():
+        if array.dtype not in _DTYPE_NAMES:
+            raise TypeError(f"a w2v file cannot hold {name} of the type {array.dtype}")
+        start, end = end, end + array.nbytes
+        header[name] = {"dtype": _DTYPE_NAMES[array.dtype], "shape": array.shape, "data_offsets": [start, end]}
+    text = json.dumps(header).encode()
+    if len(text) > _LONGEST_HEADER:
+        raise ValueError(f"the settings and comment take {len(text):,} bytes, and a file holds {_LONGEST_HEADER:,}")
+    text += b" " * (-len(text) % 8)
+    with writing(file) as stream:
+        stream.write(len(text).to_bytes(8, "little") + text)
+        for array in tensors.values():
+            data = _bytes_of(array)
+            for start in range(0, len(data), _BYTES_AT_ONCE):
+                stream.write(data[start : start + _BYTES_AT_ONCE])
 
 
 @contextmanager
 def local_copy(file: File, mmap: str | None = None) -> Iterator[Path]:
     """The path of a plain local file with these bytes: its own, where it has one."""
     if is_plain(file) and is_replaceable(file):
-        yield Path(file).expanduser()
+        yield Path(local_path(file))
         return
     if mmap:
         raise OSError(f"cannot map {name_of(file)}: mmap needs a local file that is not compressed")
-    with tempfile.TemporaryDirectory() as folder, reading(file) as source:
-        with Path(folder, "plain").open("wb") as target:
-            shutil.copyfileobj(source, target)
-        yield Path(folder, "plain")
+    with unlinked_file() as (target, path), reading(file) as source:
+        shutil.copyfileobj(source, target)
+        target.seek(0)
+        yield path
 
 
 @contextmanager
@@ -103,6 +112,7 @@ def load(path: Path, name: str, mmap: str | None = None) -> Document:
     if mmap not in (None, "r", "c"):
         raise ValueError(f"mmap must be None, 'r' or 'c', not {mmap!r}: writing to the file would break its checksums")
     with path.open("rb") as stream:
+        stream.seek(0)  # on macOS, /dev/fd shares a position
         with refusing_damage(name):
             try:
                 with safe_open(path, "numpy"):
@@ -134,7 +144,7 @@ def _read_tensor(stream: IO[bytes], start: int, name: str, entry: Mapping[str, A
         return np.memmap(stream, dtype, mmap, offset, shape)
     array = aligned_zeros(shape, dtype)
     stream.seek(offset)
-    stream.readinto(array.reshape(-1).view(np.uint8))  # type: ignore[attr-defined]
+    stream.readinto(_bytes_of(array))  # type: ignore[attr-defined]
     if _checksum(array) != checksum:
         raise ValueError(f"the checksum of its {name!r} is wrong")
     return array

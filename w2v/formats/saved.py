@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from w2v.formats import gensim_files, native
-from w2v.formats.files import File, name_of
+from w2v.formats.files import File, local_path, name_of
 
 _LOADERS = {
     "vectors": "KeyedVectors.load",
@@ -25,7 +25,7 @@ def load_document(file: File, kinds: Collection[str] = _LOADERS, mmap: str | Non
         if native.is_native(head):
             document = native.load(path, name, mmap)
         elif gensim_files.is_pickle(head):
-            document = gensim_files.load(stream, name, mmap)
+            document = gensim_files.load(stream, local_path(name), mmap)
         else:
             raise ValueError(
                 f"{name} is damaged, or is not a file that w2v or gensim saved. "

@@ -1,7 +1,10 @@
 """`Phrases`: learning which words go together."""
 
-from collections.abc import Iterable
-from typing import Any
+import threading
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,6 +18,20 @@ from w2v.phrases.frozen import FrozenPhrases, splits
 from w2v.phrases.scoring import Scorer, checked_scorer, name_of_scorer
 from w2v.phrases.stored import StoredPhrases
 from w2v.settings import whole_number
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+_locks: WeakKeyDictionary["Phrases", Any] = WeakKeyDictionary()  # outside, so that a model pickles
+
+
+def _one_at_a_time(method: Method) -> Method:
+    """The tables grow without the GIL, so no other thread may use them meanwhile."""
+
+    @wraps(method)
+    def locked(self: "Phrases", *args: Any, **kwargs: Any) -> Any:
+        with _locks.setdefault(self, threading.RLock()):
+            return method(self, *args, **kwargs)
+
+    return cast(Method, locked)
 
 
 class Phrases(StoredPhrases, kind="phrases"):
@@ -60,9 +77,11 @@ class Phrases(StoredPhrases, kind="phrases"):
         settings = f"min_count={self.min_count}, threshold={self.threshold}, max_vocab_size={self.max_vocab_size}"
         return f"{type(self).__name__}<{len(self._counts)} vocab, {settings}>"
 
+    @_one_at_a_time
     def add_vocab(self, sentences: Any) -> None:
         """Count more sentences."""
-        self._counts.count(open_corpus(sentences, Reading(usable_cores())), self.max_vocab_size)
+        most_entries = whole_number("max_vocab_size", self.max_vocab_size, 1)
+        self._counts.count(open_corpus(sentences, Reading(usable_cores())), most_entries)
 
     @property
     def corpus_word_count(self) -> int:
@@ -70,6 +89,7 @@ class Phrases(StoredPhrases, kind="phrases"):
         return self._counts.tokens
 
     @property
+    @_one_at_a_time
     def vocab(self) -> dict[str, int]:
         """The count of each word and each joined pair. It is a copy, made on first use."""
         if self._vocab[0] != self._counts.tokens:
@@ -95,6 +115,7 @@ class Phrases(StoredPhrases, kind="phrases"):
     def _version(self) -> Any:
         return self._counts.tokens, self.threshold, self.min_count, self.scoring
 
+    @_one_at_a_time
     def _accepted(self) -> dict[Parts, float]:
         if self.scoring is None:
             raise ValueError("these phrases had a scoring function, which files do not hold: set their .scoring again")
@@ -113,6 +134,7 @@ class Phrases(StoredPhrases, kind="phrases"):
         chosen = chosen[np.lexsort((last[chosen], prefixes[chosen], first[chosen]))]  # in order of first sight
         return dict(zip(self._counts.parts(prefixes[chosen], last[chosen]), scores[chosen].tolist(), strict=True))
 
+    @_one_at_a_time
     def _tensors(self) -> dict[str, Array]:
         return self._counts.tensors()
 

@@ -21,7 +21,7 @@ _TRIAL_QUERIES = 500
 
 def _units(table: VectorTable, rows: Any) -> Floats:
     vectors = divided(np.asarray(table.vectors[rows], np.float32), table._norms()[rows, None].astype(np.float32))
-    return np.nan_to_num(vectors, copy=False)
+    return np.ascontiguousarray(np.nan_to_num(vectors, copy=False))  # add_preassigned takes the memory as it lies
 
 
 def _spread(rows: int, count: int) -> Counts:

@@ -9,6 +9,7 @@ from w2v import _core
 from w2v.arrays import Array, Counts, Floats
 from w2v.machine import simd, usable_cores
 from w2v.parallel import ordered_map
+from w2v.vectors.table import divided
 
 _QUERIES_AT_ONCE = 4096
 _DOTS_AT_ONCE = 1 << 21
@@ -89,6 +90,6 @@ def nearest_to_analogies(vectors: Array, norms: Array, questions: Counts, topn: 
     for start in range(0, len(questions), _QUERIES_AT_ONCE):
         part = questions[start : start + _QUERIES_AT_ONCE]
         words, terms = np.unique(part, return_inverse=True)
-        units = vectors[words] / np.where(norms[words] == 0, 1, norms[words])[:, None]
+        units = divided(vectors[words], norms[words, None])
         answers[start : start + len(part)] = _search(vectors, norms, units, topn, terms.reshape(part.shape))[0]
     return answers

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from w2v.arrays import KEY_TYPES, Array, Counts, Key, resized
+from w2v.machine import require_memory
 from w2v.vectors.missing import MissingKeyError, removed
 from w2v.vocab import falling_order
 
@@ -39,7 +40,7 @@ class VectorTable:
     def __init__(
         self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32, mapfile_path: None = None
     ) -> None:
-        self.vector_size = vector_size
+        require_memory(count * (vector_size * np.dtype(dtype).itemsize + 8), f"{count:,} vectors of size {vector_size}")
         self._revision = 0  # rises whenever keys or counts change
         self._fill([None] * count, np.zeros((count, vector_size), dtype), {}, {})
         self.next_index = 0

@@ -1,0 +1,68 @@
+"""Temporary files and folders that do not pile up when a process is killed."""
+
+import os
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+
+@contextmanager
+def unlinked_file() -> Iterator[tuple[IO[bytes], Path]]:
+    """A file that goes with this process, and a path by which the process can open it again."""
+    with tempfile.TemporaryFile() as stream:
+        yield stream, Path(stream.name if isinstance(stream.name, str) else f"/dev/fd/{stream.fileno()}")
+
+
+@contextmanager
+def workspace(target: Path) -> Iterator[Path]:
+    """An empty folder beside `target`, held by one process at a time. Those that killed processes left are removed."""
+    folder = target.with_name(f".w2v-{zlib.crc32(os.fsencode(target.name)):08x}.partial")
+    for other in target.parent.glob(".w2v-????????.partial"):
+        with suppress(OSError), _locked(other, wait=False):
+            shutil.rmtree(other)
+    with _locked(folder, wait=True):
+        try:
+            for leftover in folder.iterdir():
+                shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def _locked(folder: Path, wait: bool) -> Iterator[None]:
+    """Makes the folder if need be. Without `wait`, anything short of a real lock is an OSError."""
+    if sys.platform == "win32":  # there, a file in use cannot be removed or replaced
+        if not wait:
+            raise BlockingIOError
+        folder.mkdir(exist_ok=True)
+        yield
+        return
+    import fcntl
+
+    while True:
+        with suppress(FileExistsError):
+            folder.mkdir(0o700)
+        try:
+            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+        except FileNotFoundError:
+            continue
+        try:
+            with suppress(*[OSError] if wait else []):  # some network file systems have no locks
+                fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            with suppress(FileNotFoundError):
+                if os.path.samestat(os.fstat(descriptor), folder.stat()):
+                    break
+        except BaseException:
+            os.close(descriptor)
+            raise
+        os.close(descriptor)
+    try:
+        yield
+    finally:
+        os.close(descriptor)
