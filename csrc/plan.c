@@ -4,6 +4,8 @@
 
 /* Spare labels, because the kernel reads them eight at a time. */
 enum { OUTPUT_SLACK = 8, USUAL_OUTPUTS = 16384 };
+enum { COUNTED_PATHS = 8 }; /* one Huffman path in so many stands for them all in the uses of nodes */
+#define NO_SPAN UINT64_MAX
 
 static size_t most_outputs(const w2v_model *model)
 {
@@ -20,8 +22,9 @@ bool w2v_plan_init(w2v_plan *plan, const w2v_model *model, uint32_t windows)
     size_t capacity = plan->most_windows * most + OUTPUT_SLACK;
     plan->outputs = calloc(capacity, sizeof *plan->outputs);
     plan->labels = calloc(capacity, sizeof *plan->labels);
-    plan->noise = calloc(capacity, sizeof *plan->noise);
-    return plan->outputs && plan->labels && plan->noise;
+    plan->noise = calloc(W2V_NOISE_SETS * model->negative + 1, sizeof *plan->noise);
+    plan->noise_rows = calloc(W2V_NOISE_SETS * model->negative + 1, sizeof *plan->noise_rows);
+    return plan->outputs && plan->labels && plan->noise && plan->noise_rows;
 }
 
 void w2v_plan_free(w2v_plan *plan)
@@ -31,6 +34,7 @@ void w2v_plan_free(w2v_plan *plan)
     free(plan->outputs);
     free(plan->labels);
     free(plan->noise);
+    free(plan->noise_rows);
 }
 
 /* Append the survivors among tokens [from, to), and return how many words are kept by then. */
@@ -63,6 +67,7 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
     plan->inputs = grown;
 
     plan->block = *block;
+    plan->noise_span = NO_SPAN;
     uint32_t sentences = 0;
     plan->next = subsample(plan, model, 0, block->first, &sentences);
     plan->last = subsample(plan, model, block->first, block->end, &sentences);
@@ -95,25 +100,29 @@ static uint32_t reach(const w2v_model *model, uint32_t side, uint64_t bits)
     return side - (model->shrink_windows ? w2v_below(bits, side) : 0);
 }
 
-static uint64_t window_bits(const w2v_block *block, w2v_kept center)
-{
-    return w2v_random(~block->seed, block->position + center.offset);
-}
+static uint64_t window_bits(const w2v_block *block, uint64_t position) { return w2v_random(~block->seed, position); }
 
-/* A loop of its own, so that its cache misses overlap. */
-static void draw_noise(w2v_plan *plan, const w2v_model *model, uint32_t first, uint32_t end)
+/* Draw the negatives of the span that holds this position. */
+static void draw_noise(w2v_plan *plan, const w2v_model *model, uint64_t position)
 {
     const uint32_t negative = model->negative, words = model->words;
     const w2v_unigram_bucket *unigram = model->unigram;
     uint32_t *noise = plan->noise;
-    for (uint32_t center = first; center < end; center++) {
-        uint64_t bits = window_bits(&plan->block, plan->kept[center]);
+    plan->noise_span = position / W2V_NOISE_SPAN;
+    for (uint32_t set = 0; set < W2V_NOISE_SETS; set++) {
+        uint64_t bits = window_bits(&plan->block, plan->noise_span * W2V_NOISE_SPAN + set);
         for (uint32_t i = 0; i < negative; i++)
             *noise++ = w2v_unigram_draw(unigram, words, bits = w2v_random_after(bits));
     }
 }
 
-/* Likewise for the Huffman paths. */
+static void find_noise_rows(w2v_plan *plan, const w2v_model *model, w2v_replica *output)
+{
+    for (uint32_t i = 0; i < W2V_NOISE_SETS * model->negative; i++)
+        plan->noise_rows[i] = w2v_replica_use(output, plan->noise[i], W2V_NOISE_SPAN / W2V_NOISE_SETS * 3 / 4);
+}
+
+/* A loop of its own, so that its cache misses overlap. */
 static void prefetch_paths(const w2v_plan *plan, const w2v_model *model, uint32_t end)
 {
     for (uint32_t center = plan->next; center < end; center++) {
@@ -143,20 +152,21 @@ void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *
             survey_path(model, plan->kept[center].word, weights->nodes.used);
         if (model->output)
             w2v_include(output, plan->kept[center].word);
-    }
-    for (uint32_t first = plan->next; model->unigram && first < plan->last; first += plan->most_windows) {
-        const uint32_t windows = W2V_MIN(plan->last - first, plan->most_windows);
-        draw_noise(plan, model, first, first + windows);
-        for (uint32_t i = 0; i < windows * model->negative; i++)
-            w2v_include(output, plan->noise[i]);
+        uint64_t position = plan->block.position + plan->kept[center].offset;
+        if (model->unigram && position / W2V_NOISE_SPAN != plan->noise_span) {
+            draw_noise(plan, model, position);
+            for (uint32_t i = 0; i < W2V_NOISE_SETS * model->negative; i++)
+                w2v_include(output, plan->noise[i]);
+        }
     }
     for (uint32_t word = 0; model->full_softmax && word < model->words; word++)
         w2v_include(output, word);
+    plan->noise_span = NO_SPAN;
 }
 
 /* The objectives. Each lists the rows that `word` is scored against, and returns their number. */
 
-W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, uint32_t word, float **rows,
+W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, uint32_t word, bool counted, float **rows,
                                     float *labels)
 {
     int64_t start = model->path_starts[word];
@@ -164,22 +174,24 @@ W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, 
     const uint32_t *points = model->points + start;
     const uint8_t *codes = model->codes + start;
     for (uint32_t i = 0; i < length; i++) {
-        rows[i] = w2v_replica_use(nodes, points[i]);
+        rows[i] = w2v_replica_row(nodes, points[i]);
         labels[i] = (float)(1 - codes[i]);
     }
+    for (uint32_t i = 0; counted && i < length; i++)
+        w2v_replica_use(nodes, points[i], COUNTED_PATHS);
     return length;
 }
 
 W2V_INLINE uint32_t sampled_outputs(const w2v_model *model, w2v_replica *output, uint32_t word, const uint32_t *noise,
-                                    float **rows, float *labels)
+                                    float *const *noise_rows, float **rows, float *labels)
 {
-    rows[0] = w2v_replica_use(output, word);
+    rows[0] = w2v_replica_use(output, word, 1);
     labels[0] = 1;
     uint32_t count = 1;
     for (uint32_t i = 0; i < model->negative; i++) {
         if (noise[i] == word) /* skipped, as in word2vec.c */
             continue;
-        rows[count] = w2v_replica_use(output, noise[i]);
+        rows[count] = noise_rows[i];
         labels[count++] = 0;
     }
     return count;
@@ -188,7 +200,7 @@ W2V_INLINE uint32_t sampled_outputs(const w2v_model *model, w2v_replica *output,
 W2V_INLINE uint32_t softmax_outputs(const w2v_model *model, w2v_replica *output, float **rows)
 {
     for (uint32_t i = 0; i < model->words; i++)
-        rows[i] = w2v_replica_use(output, i);
+        rows[i] = w2v_replica_use(output, i, 1);
     return model->words;
 }
 
@@ -200,34 +212,36 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
     w2v_weights weights = *shared_weights;
 
     const uint32_t end = W2V_MIN(plan->last, plan->next + plan->most_windows);
-    if (model.unigram)
-        draw_noise(plan, shared_model, plan->next, end);
     if (model.nodes)
         prefetch_paths(plan, shared_model, end);
-    const uint32_t *noise = plan->noise;
     uint32_t count = 0, outputs = 0, center = plan->next;
     uint64_t work = 0;
-    for (; center < end && work < most_work; center++, noise += model.negative) {
+    for (; center < end && work < most_work; center++) {
         if (center >= plan->sentence_end)
             find_sentence(plan, center);
         uint32_t word = plan->kept[center].word;
         uint64_t position = block.position + plan->kept[center].offset;
-        uint64_t bits = window_bits(&block, plan->kept[center]);
+        uint64_t bits = window_bits(&block, position);
         uint32_t left = reach(&model, model.left, bits), right = reach(&model, model.right, bits);
         left = W2V_MIN(left, center - plan->sentence_first);
         right = W2V_MIN(right, plan->sentence_end - 1 - center);
-        w2v_replica_use(&weights.input, word);
+        w2v_replica_use(&weights.input, word, 1);
         if (left + right == 0)
             continue;
 
         uint32_t first = outputs;
         if (model.nodes)
-            outputs += huffman_outputs(&model, &weights.nodes, word, plan->outputs + outputs, plan->labels + outputs);
+            outputs += huffman_outputs(&model, &weights.nodes, word, center % COUNTED_PATHS == 0, plan->outputs + outputs, plan->labels + outputs);
         if (model.full_softmax)
             outputs += softmax_outputs(&model, &weights.output, plan->outputs + outputs);
-        else if (model.output)
-            outputs +=
-                sampled_outputs(&model, &weights.output, word, noise, plan->outputs + outputs, plan->labels + outputs);
+        else if (model.output) {
+            if (position / W2V_NOISE_SPAN != plan->noise_span) {
+                draw_noise(plan, shared_model, position);
+                find_noise_rows(plan, shared_model, &shared_weights->output);
+            }
+            size_t set = position % W2V_NOISE_SETS * model.negative;
+            outputs += sampled_outputs(&model, &weights.output, word, plan->noise + set, plan->noise_rows + set, plan->outputs + outputs, plan->labels + outputs);
+        }
         float alpha = (float)(block.alpha - block.decay * (double)(int64_t)W2V_MIN(position, block.last_position));
         plan->windows[count++] = (w2v_window){center - left, center, center + right + 1, first, outputs - first, alpha};
         work += model.skip_gram ? (uint64_t)(left + right) * (outputs - first) : left + right + outputs - first;

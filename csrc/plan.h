@@ -9,6 +9,11 @@
 
 enum { W2V_PLAN_WINDOWS = 256, W2V_PLAN_LOOKAHEAD = 8 };
 
+/* Fetching a negative's row costs more than training it. So each span of tokens draws some sets of
+ * negatives, which its windows take in turn. Those that share a set are far enough apart to have
+ * other contexts, and near enough to find its rows in the cache. */
+enum { W2V_NOISE_SPAN = 512, W2V_NOISE_SETS = 64 };
+
 /* A stretch of the corpus. Tokens outside [first, end) serve only as context. */
 typedef struct {
     const w2v_token *tokens;
@@ -42,9 +47,12 @@ typedef struct {
     uint32_t window_count, most_windows;
     float **outputs; /* the rows that each window is scored against */
     float *labels;   /* and the sigmoid that each should give */
-    uint32_t *noise; /* each window's negatives */
     float alpha;     /* of the last window */
     uint64_t work;   /* input-output pairs in these windows */
+
+    uint64_t noise_span; /* whose negatives these are */
+    uint32_t *noise;
+    float **noise_rows;
 } w2v_plan;
 
 enum { W2V_MATRICES = 3 };

@@ -35,9 +35,9 @@ W2V_INLINE float *w2v_replica_row(const w2v_replica *replica, uint32_t row)
     return (float *)(shared ^ ((shared ^ private) & is_private));
 }
 
-W2V_INLINE float *w2v_replica_use(w2v_replica *replica, uint32_t row)
+W2V_INLINE float *w2v_replica_use(w2v_replica *replica, uint32_t row, uint32_t times)
 {
-    replica->uses[W2V_MIN(row - replica->first, replica->count)]++;
+    replica->uses[W2V_MIN(row - replica->first, replica->count)] += times;
     return w2v_replica_row(replica, row);
 }
 

@@ -55,7 +55,7 @@ def random_bits(seed, counter):
 
 def negatives(seed, position, buckets, count):
     """The noise words that the kernel draws for the token at this position."""
-    bits = random_bits(~seed % 2**64, position)
+    bits = random_bits(~seed % 2**64, position - position // 64 % 8 * 64)
     for _ in range(count):
         bits = (bits * 6364136223846793005 + 1442695040888963407) % 2**64
         word = (bits >> 32) * len(buckets) >> 32
