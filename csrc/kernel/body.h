@@ -84,10 +84,6 @@ W2V_INLINE void train_windows(w2v_worker *worker, size_t size)
 
 void KERNEL(w2v_worker *worker)
 {
-    /* Loops over short rows are much of CBOW's time, and in wide registers a constant size unrolls them. */
-    enum { DEFAULT_SIZE = 100 };
-    if (LANES >= 8 && worker->model.size == DEFAULT_SIZE)
-        train_windows(worker, DEFAULT_SIZE);
-    else
-        train_windows(worker, worker->model.size);
+    size_t size = worker->model.size;
+    FOR_SIZE(train_windows(worker, size));
 }

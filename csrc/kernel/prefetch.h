@@ -2,7 +2,12 @@
  * arithmetic, because a burst of misses would stall the processor. */
 #include "../worker.h"
 
-enum { WINDOWS_AHEAD = 3 };
+enum {
+    WINDOWS_AHEAD = 3,
+    HOT_DEPTH = 8, /* so much of a Huffman path is always in cache */
+    MOST_ROWS = 32,
+    MOST_FLOATS = 256, /* the processor streams the rest of a row by itself */
+};
 
 typedef struct {
     float *const *next, *const *end;
@@ -12,7 +17,7 @@ typedef struct {
 /* To write: if another core has the row, one message then does the work of two. */
 W2V_INLINE void prefetch_row(const float *row, size_t size)
 {
-    const float *last = row + size - 1;
+    const float *last = row + W2V_MIN(size, MOST_FLOATS) - 1;
     for (; row + W2V_LINE_FLOATS <= last; row += 2 * W2V_LINE_FLOATS) {
         W2V_PREFETCH_TO_WRITE(row);
         W2V_PREFETCH_TO_WRITE(row + W2V_LINE_FLOATS);
@@ -27,8 +32,8 @@ W2V_INLINE prefetcher prefetch_start(const w2v_worker *worker, const w2v_window 
     const w2v_plan *plan = &worker->plan;
     window += WINDOWS_AHEAD;
     prefetch_row(plan->inputs[W2V_MIN(window->center + worker->model.right, plan->kept_count - 1)], size);
-    /* The top of a Huffman path is always in cache. */
-    uint32_t cold = W2V_MIN(window->outputs, worker->model.nodes ? 4 + worker->model.negative : 32);
+    uint32_t hot = worker->model.nodes ? W2V_MIN(window->outputs, HOT_DEPTH) : 0;
+    uint32_t cold = W2V_MIN(window->outputs - hot, MOST_ROWS);
     float *const *end = plan->outputs + window->first_output + window->outputs;
     return (prefetcher){end - cold, end, size};
 }

@@ -15,6 +15,18 @@ W2V_INLINE void store(float *to, vec value, size_t part)
         vec_store_part(to, value, part);
 }
 
+/* Run a statement with `size` as a constant if it is the default, which unrolls the loops over a row.
+ * The functions that do so are not inlined, because in one large function their registers spill. */
+#define FOR_SIZE(statement)            \
+    do {                               \
+        if (LANES >= 8 && size == 100) { \
+            size = 100;                \
+            statement;                 \
+        } else {                       \
+            statement;                 \
+        }                              \
+    } while (0)
+
 /* Call column(..., at, part) for each register's worth of a row. */
 #define EACH_COLUMN(size, column, ...)                \
     do {                                              \
@@ -68,6 +80,7 @@ W2V_INLINE void sum_band(float *scratch, float *const *rows, uint32_t count, vec
         sums[i] = vec_set(0);
     for (uint32_t r = 0; r < count; r++) {
         const float *row = rows[r] + at;
+        W2V_OPAQUE(row);
         W2V_UNROLLED_FOR (int i = 0; i < width; i++)
             sums[i] = vec_add(sums[i], load(row + i * LANES, i == width - 1 ? part : LANES));
     }
@@ -76,9 +89,9 @@ W2V_INLINE void sum_band(float *scratch, float *const *rows, uint32_t count, vec
 }
 
 /* scratch = scale * the sum of the rows */
-W2V_INLINE void rows_sum(float *scratch, float *const *rows, uint32_t count, float scale, size_t size)
+W2V_NOINLINE void rows_sum(float *scratch, float *const *rows, uint32_t count, float scale, size_t size)
 {
-    EACH_BAND(size, sum_band, scratch, rows, count, vec_set(scale));
+    FOR_SIZE(EACH_BAND(size, sum_band, scratch, rows, count, vec_set(scale)));
 }
 
 W2V_INLINE void add_band(float *const *rows, uint32_t count, const float *scratch, vec scale, size_t at, int width,
@@ -89,6 +102,7 @@ W2V_INLINE void add_band(float *const *rows, uint32_t count, const float *scratc
         terms[i] = vec_mul(load(scratch + at + i * LANES, i == width - 1 ? part : LANES), scale);
     for (uint32_t r = 0; r < count; r++) {
         float *row = rows[r] + at;
+        W2V_OPAQUE(row);
         W2V_UNROLLED_FOR (int i = 0; i < width; i++) {
             size_t lanes = i == width - 1 ? part : LANES;
             store(row + i * LANES, vec_add(load(row + i * LANES, lanes), terms[i]), lanes);
@@ -97,9 +111,9 @@ W2V_INLINE void add_band(float *const *rows, uint32_t count, const float *scratc
 }
 
 /* each row += scale * scratch */
-W2V_INLINE void rows_add(float *const *rows, uint32_t count, const float *scratch, float scale, size_t size)
+W2V_NOINLINE void rows_add(float *const *rows, uint32_t count, const float *scratch, float scale, size_t size)
 {
-    EACH_BAND(size, add_band, rows, count, scratch, vec_set(scale));
+    FOR_SIZE(EACH_BAND(size, add_band, rows, count, scratch, vec_set(scale)));
 }
 
 static void row_add(float *row, const float *scratch, float scale, size_t size)

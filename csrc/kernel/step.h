@@ -28,8 +28,7 @@ static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *c
     const w2v_scratch *all = &worker->softmax;
     float *const *outputs = worker->plan.outputs + window->first_output;
     for (uint32_t n = 0; n < window->outputs; n += W2V_TILE)
-        WITH_CONSTANT(window->outputs - n, score_tile, all->data + n, all->stride, inputs, count, worker->model.size,
-                      outputs + n)
+        score(all->data + n, all->stride, inputs, count, worker->model.size, outputs + n, window->outputs - n);
     for (uint32_t m = 0; m < count; m++)
         worker->loss += w2v_softmax_steps(w2v_scratch_row(all, m), window->outputs,
                                           worker->plan.kept[window->center].word, window->alpha);
@@ -51,18 +50,17 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, float *const 
                 memcpy(steps + m * W2V_STEP_STRIDE, w2v_scratch_row(&worker->softmax, m) + done, width * sizeof(float));
         } else {
             for (uint32_t n = 0; n < width; n += W2V_TILE) {
-                WITH_CONSTANT(width - n, score_tile, steps + n, W2V_STEP_STRIDE, inputs, count, size, outputs + n)
+                score(steps + n, W2V_STEP_STRIDE, inputs, count, size, outputs + n, width - n);
                 sigmoid_steps(worker, steps + n, count, labels + n, W2V_MIN(width - n, W2V_TILE), window->alpha, seen);
             }
         }
         prefetch_rows(ahead, 2);
         for (uint32_t n = 0; single && n < width; n += W2V_TILE)
-            WITH_CONSTANT(width - n, update_single, steps + n, inputs[0], gradients[0], outputs + n, size)
+            update_one(steps + n, inputs[0], gradients[0], outputs + n, size, width - n);
         /* Two even halves keep more registers busy than a full tile and a thin one. */
         const uint32_t height = count > W2V_TILE ? (count + 1) / 2 : count;
         for (uint32_t m = 0; !single && m < count; m += height)
-            WITH_CONSTANT(W2V_MIN(count - m, height), update_inputs, steps + m * W2V_STEP_STRIDE, inputs + m,
-                          gradients + m, outputs, width, size)
+            update_batch(steps + m * W2V_STEP_STRIDE, inputs + m, gradients + m, outputs, width, size, W2V_MIN(count - m, height));
         prefetch_rows(ahead, 2);
     }
 }

@@ -51,6 +51,11 @@ W2V_INLINE void score_tile(float *scores, size_t stride, float *const *inputs, u
         score_rows(scores + m * stride, stride, inputs + m, 1, outputs, width, size);
 }
 
+W2V_NOINLINE void score(float *scores, size_t stride, float *const *inputs, uint32_t count, size_t size, float *const *outputs, uint32_t width)
+{
+    FOR_SIZE(WITH_CONSTANT(width, score_tile, scores, stride, inputs, count, size, outputs));
+}
+
 /* Both updates below are gradients[m] += steps[m][n] * outputs[n] and outputs[n] += steps[m][n] * inputs[m].
  * Every store adds to a fresh load, so a row that comes up twice gets both of its updates. */
 
@@ -92,12 +97,18 @@ W2V_INLINE void update_inputs(const float *steps, float *const *inputs, float *c
     EACH_COLUMN(size, update_column, steps, in, in, height, out, W2V_TILE);
 }
 
+W2V_NOINLINE void update_batch(const float *steps, float *const *inputs, float *const *gradients, float *const *outputs, uint32_t count, size_t size, uint32_t height)
+{
+    FOR_SIZE(WITH_CONSTANT(height, update_inputs, steps, inputs, gradients, outputs, count, size));
+}
+
 W2V_INLINE void update_single_column(const vec *g, const float *input, float *gradient, float *const *outputs,
                                      int width, size_t at, size_t part)
 {
     vec x = load(input + at, part), dx = load(gradient + at, part);
     W2V_UNROLLED_FOR (int n = 0; n < width; n++) {
         vec y = load(outputs[n] + at, part);
+        IN_REGISTER(y);
         dx = vec_fma(g[n], y, dx);
         store(outputs[n] + at, vec_fma(g[n], x, y), part);
     }
@@ -115,4 +126,9 @@ W2V_INLINE void update_single(const float *steps, const float *input, float *gra
         rows[n] = outputs[n];
     }
     EACH_COLUMN(size, update_single_column, g, input, gradient, rows, width);
+}
+
+W2V_NOINLINE void update_one(const float *steps, const float *input, float *gradient, float *const *outputs, size_t size, uint32_t width)
+{
+    FOR_SIZE(WITH_CONSTANT(width, update_single, steps, input, gradient, outputs, size));
 }
