@@ -8,6 +8,10 @@
 
 #include "compiler.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 enum { W2V_LINE_BYTES = 64, W2V_LINE_FLOATS = 16 };
 
 typedef struct {
@@ -41,6 +45,14 @@ W2V_INLINE void w2v_prefetch_row(const float *row, size_t size, bool to_write)
         else
             W2V_PREFETCH(row + W2V_MIN(at, size - 1));
     }
+}
+
+/* glibc keeps what threads have freed, until it is asked for it. */
+static inline void w2v_return_free_memory(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 /* `array` with room for `needed` items, or NULL if memory ran out; `array` is then still valid. */

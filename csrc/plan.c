@@ -166,8 +166,8 @@ void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *
 
 /* The objectives. Each lists the rows that `word` is scored against, and returns their number. */
 
-W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, uint32_t word, bool counted, float **rows,
-                                    float *labels)
+W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, uint32_t word, bool counted,
+                                    float **rows, float *labels)
 {
     int64_t start = model->path_starts[word];
     uint32_t length = (uint32_t)(model->path_starts[word + 1] - start);
@@ -231,7 +231,8 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
 
         uint32_t first = outputs;
         if (model.nodes)
-            outputs += huffman_outputs(&model, &weights.nodes, word, center % COUNTED_PATHS == 0, plan->outputs + outputs, plan->labels + outputs);
+            outputs += huffman_outputs(&model, &weights.nodes, word, center % COUNTED_PATHS == 0,
+                                       plan->outputs + outputs, plan->labels + outputs);
         if (model.full_softmax)
             outputs += softmax_outputs(&model, &weights.output, plan->outputs + outputs);
         else if (model.output) {
@@ -240,7 +241,8 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
                 find_noise_rows(plan, shared_model, &shared_weights->output);
             }
             size_t set = position % W2V_NOISE_SETS * model.negative;
-            outputs += sampled_outputs(&model, &weights.output, word, plan->noise + set, plan->noise_rows + set, plan->outputs + outputs, plan->labels + outputs);
+            outputs += sampled_outputs(&model, &weights.output, word, plan->noise + set, plan->noise_rows + set,
+                                       plan->outputs + outputs, plan->labels + outputs);
         }
         float alpha = (float)(block.alpha - block.decay * (double)(int64_t)W2V_MIN(position, block.last_position));
         plan->windows[count++] = (w2v_window){center - left, center, center + right + 1, first, outputs - first, alpha};

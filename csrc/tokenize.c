@@ -51,6 +51,8 @@ ptrdiff_t w2v_tokenize_text(w2v_words *words, const char *text, size_t length, w
 {
     const unsigned char *at = (const unsigned char *)text, *end = at + length;
     ptrdiff_t count = 0;
+    if (!w2v_words_expect(words, length / 48)) /* about what a megabyte of prose needs */
+        return -1;
     while (at < end) {
         size_t space = space_length(at, end);
         if (space) {

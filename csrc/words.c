@@ -2,6 +2,8 @@
 
 #include "memory.h"
 
+enum { FEWEST_SLOTS = 256 };
+
 void w2v_words_free(w2v_words *words)
 {
     free(words->counts);
@@ -20,9 +22,8 @@ static void place(w2v_words *words, size_t id)
 }
 
 /* Words go back in order of first sight, which leaves the common ones in their home slots. */
-static bool grow_slots(w2v_words *words)
+static bool grow_slots(w2v_words *words, size_t count)
 {
-    size_t count = words->slots ? 2 * (words->slot_mask + 1) : 256;
     w2v_word_slot *slots = calloc(count, sizeof *slots);
     if (!slots)
         return false;
@@ -46,7 +47,16 @@ static bool make_room(w2v_words *words, size_t text_length)
     if (!(grown = w2v_reserve(words->counts, &words->counts_capacity, words->size + 1, sizeof *words->counts)))
         return false;
     words->counts = grown;
-    return 8 * words->size < 5 * words->slot_mask || grow_slots(words);
+    return 8 * words->size < 5 * words->slot_mask ||
+           grow_slots(words, W2V_MAX(2 * (words->slot_mask + 1), FEWEST_SLOTS));
+}
+
+bool w2v_words_expect(w2v_words *words, size_t count)
+{
+    size_t slots = FEWEST_SLOTS;
+    while (slots < count)
+        slots *= 2;
+    return words->slots || grow_slots(words, slots);
 }
 
 uint32_t w2v_words_insert(w2v_words *words, const char *word, size_t length, int64_t count)

@@ -28,6 +28,9 @@ typedef struct {
 
 void w2v_words_free(w2v_words *words);
 
+/* Start an empty table with this many slots or more, to spare it some growing. False if memory ran out. */
+bool w2v_words_expect(w2v_words *words, size_t count);
+
 /* Add the chosen words of `part` (NULL: all) with their counts. `ids` receives their ids in `words`. */
 bool w2v_words_absorb(w2v_words *words, const w2v_words *part, const uint8_t *chosen, uint32_t *ids);
 

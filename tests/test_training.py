@@ -305,3 +305,8 @@ def test_import_leaves_slow_libraries_for_later():
     loaded = python("import sys, w2v; print(*sys.modules)").split()
     assert "w2v._core" in loaded
     assert not {"smart_open", "pooch", "tqdm", "scipy", "gensim", "matplotlib", "faiss"} & set(loaded)
+
+
+def test_the_first_vectors_are_gensims_however_many_threads_draw_them():
+    expected = (np.random.default_rng(1).random((4000, 333), np.float32) * 2 - 1) / 333
+    np.testing.assert_array_equal(built(np.arange(4000)[None], vector_size=333, workers=3).wv.vectors, expected)

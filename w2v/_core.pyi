@@ -11,6 +11,7 @@ ENDS_SENTENCE: int
 INSTRUCTION_SETS: tuple[str, ...]
 """The kernels this processor can run, fastest first."""
 
+def return_free_memory() -> None: ...
 def translate(tokens: NDArray[np.uint32], new_ids: NDArray[np.uint32]) -> None:
     """Renumber tokens in place."""
 

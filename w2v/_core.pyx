@@ -22,6 +22,14 @@ cdef int allocated(bint succeeded) except -1:
         raise MemoryError()
 
 
+cdef extern from "memory.h" nogil:
+    void w2v_return_free_memory()
+
+
+def return_free_memory():
+    w2v_return_free_memory()
+
+
 include "_binding/words.pxi"
 include "_binding/tables.pxi"
 include "_binding/ranking.pxi"

@@ -22,18 +22,27 @@ W2V_INLINE __m256i first_lanes(size_t part)
     return _mm256_cmpgt_epi32(_mm256_set1_epi32((int)part), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
 }
 
-/* Masked stores are slow on AMD, and the usual sizes leave half a register. */
+/* Masked stores are very slow on AMD, so a tail goes in plain pieces. The usual sizes leave 4 or 2 lanes. */
 W2V_INLINE vec vec_load_part(const float *from, size_t part)
 {
+    if (part == 2)
+        return _mm256_zextps128_ps256(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(const void *)from)));
     return part == 4 ? _mm256_zextps128_ps256(_mm_loadu_ps(from)) : _mm256_maskload_ps(from, first_lanes(part));
 }
 
 W2V_INLINE void vec_store_part(float *to, vec a, size_t part)
 {
-    if (part == 4)
-        _mm_storeu_ps(to, _mm256_castps256_ps128(a));
-    else
-        _mm256_maskstore_ps(to, first_lanes(part), a);
+    __m128 rest = _mm256_castps256_ps128(a);
+    if (part & 4) {
+        _mm_storeu_ps(to, rest);
+        rest = _mm256_extractf128_ps(a, 1);
+    }
+    if (part & 2) {
+        _mm_storel_pi((__m64 *)(void *)(to + (part & 4)), rest);
+        rest = _mm_movehl_ps(rest, rest);
+    }
+    if (part & 1)
+        _mm_store_ss(to + (part & 6), rest);
 }
 
 #define KERNEL w2v_kernel_avx2

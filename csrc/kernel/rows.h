@@ -17,14 +17,14 @@ W2V_INLINE void store(float *to, vec value, size_t part)
 
 /* Run a statement with `size` as a constant if it is the default, which unrolls the loops over a row.
  * The functions that do so are not inlined, because in one large function their registers spill. */
-#define FOR_SIZE(statement)            \
-    do {                               \
+#define FOR_SIZE(statement)              \
+    do {                                 \
         if (LANES >= 8 && size == 100) { \
-            size = 100;                \
-            statement;                 \
-        } else {                       \
-            statement;                 \
-        }                              \
+            size = 100;                  \
+            statement;                   \
+        } else {                         \
+            statement;                   \
+        }                                \
     } while (0)
 
 /* Call column(..., at, part) for each register's worth of a row. */

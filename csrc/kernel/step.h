@@ -60,7 +60,8 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, float *const 
         /* Two even halves keep more registers busy than a full tile and a thin one. */
         const uint32_t height = count > W2V_TILE ? (count + 1) / 2 : count;
         for (uint32_t m = 0; !single && m < count; m += height)
-            update_batch(steps + m * W2V_STEP_STRIDE, inputs + m, gradients + m, outputs, width, size, W2V_MIN(count - m, height));
+            update_batch(steps + m * W2V_STEP_STRIDE, inputs + m, gradients + m, outputs, width, size,
+                         W2V_MIN(count - m, height));
         prefetch_rows(ahead, 2);
     }
 }

@@ -51,7 +51,8 @@ W2V_INLINE void score_tile(float *scores, size_t stride, float *const *inputs, u
         score_rows(scores + m * stride, stride, inputs + m, 1, outputs, width, size);
 }
 
-W2V_NOINLINE void score(float *scores, size_t stride, float *const *inputs, uint32_t count, size_t size, float *const *outputs, uint32_t width)
+W2V_NOINLINE void score(float *scores, size_t stride, float *const *inputs, uint32_t count, size_t size,
+                        float *const *outputs, uint32_t width)
 {
     FOR_SIZE(WITH_CONSTANT(width, score_tile, scores, stride, inputs, count, size, outputs));
 }
@@ -80,24 +81,32 @@ W2V_INLINE void update_column(const float *steps, float *const *inputs, float *c
         store(gradients[m] + at, vec_add(load(gradients[m] + at, part), dx[m]), part);
 }
 
+/* With a constant number of outputs, the rows' addresses fit in registers too. */
+W2V_INLINE void update_in_place(const float *steps, float *const *inputs, float *const *outputs, int width, size_t size,
+                                int height)
+{
+    float *in[W2V_TILE], *out[W2V_TILE];
+    W2V_UNROLLED_FOR (int m = 0; m < height; m++)
+        in[m] = inputs[m];
+    W2V_UNROLLED_FOR (int n = 0; n < width; n++)
+        out[n] = outputs[n];
+    EACH_COLUMN(size, update_column, steps, in, in, height, out, (uint32_t)width);
+}
+
 /* Up to six inputs stay in registers while the outputs stream past. */
 W2V_INLINE void update_inputs(const float *steps, float *const *inputs, float *const *gradients, float *const *outputs,
                               uint32_t count, size_t size, int height)
 {
-    if (count != W2V_TILE || inputs != gradients) {
+    if (count == W2V_TILE && inputs == gradients) /* five negatives */
+        update_in_place(steps, inputs, outputs, W2V_TILE, size, height);
+    else if (count == 2 && inputs == gradients) /* one */
+        update_in_place(steps, inputs, outputs, 2, size, height);
+    else
         EACH_COLUMN(size, update_column, steps, inputs, gradients, height, outputs, count);
-        return;
-    }
-    /* With exactly one tile, as for five negatives, the rows' addresses fit in registers too. */
-    float *in[W2V_TILE], *out[W2V_TILE];
-    W2V_UNROLLED_FOR (int m = 0; m < height; m++)
-        in[m] = inputs[m];
-    W2V_UNROLLED_FOR (int n = 0; n < W2V_TILE; n++)
-        out[n] = outputs[n];
-    EACH_COLUMN(size, update_column, steps, in, in, height, out, W2V_TILE);
 }
 
-W2V_NOINLINE void update_batch(const float *steps, float *const *inputs, float *const *gradients, float *const *outputs, uint32_t count, size_t size, uint32_t height)
+W2V_NOINLINE void update_batch(const float *steps, float *const *inputs, float *const *gradients, float *const *outputs,
+                               uint32_t count, size_t size, uint32_t height)
 {
     FOR_SIZE(WITH_CONSTANT(height, update_inputs, steps, inputs, gradients, outputs, count, size));
 }
@@ -128,7 +137,8 @@ W2V_INLINE void update_single(const float *steps, const float *input, float *gra
     EACH_COLUMN(size, update_single_column, g, input, gradient, rows, width);
 }
 
-W2V_NOINLINE void update_one(const float *steps, const float *input, float *gradient, float *const *outputs, size_t size, uint32_t width)
+W2V_NOINLINE void update_one(const float *steps, const float *input, float *gradient, float *const *outputs,
+                             size_t size, uint32_t width)
 {
     FOR_SIZE(WITH_CONSTANT(width, update_single, steps, input, gradient, outputs, size));
 }

@@ -8,9 +8,11 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
+from w2v import _core
 from w2v.arrays import all_finite
 from w2v.corpus.epochs import Epochs, Stored, Streamed
 from w2v.corpus.inputs import names_files
+from w2v.corpus.source import PIECE_TOKENS
 from w2v.formats.files import File
 from w2v.machine import simd
 from w2v.model.vocabulary import Vocabulary
@@ -130,6 +132,8 @@ class Trainer(Vocabulary):
         return self._finish_run(run, train_epoch, callbacks)
 
     def _finish_run(self, run: Run, train_epoch: EpochTrainer, callbacks: Sequence[Any]) -> tuple[int, int]:
+        if run.tokens > PIECE_TOKENS:  # reading it took tens of megabytes, which the output weights are about to need
+            _core.return_free_memory()
         callbacks, keys = list(callbacks or self.callbacks), self._current_outputs().keys
 
         def notify(hook: str) -> None:

@@ -125,7 +125,7 @@ class Vocabulary(State):
         check_softmax_size(self, old + added)
         model = f"a model of {old + added:,} words with vector_size={self.vector_size}"
         require_memory(self.estimate_memory(old + added)["total"], model)
-        return random_vectors(added, self.vector_size, [self.seed, old] if old else self.seed)
+        return random_vectors(added, self.vector_size, [self.seed, old] if old else self.seed, self.workers)
 
     def _start(self, keys: list[Any], counts: Counts) -> None:
         self.wv._fill(keys, self._new_vectors(0, len(keys)), {"count": counts})

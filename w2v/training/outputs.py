@@ -7,8 +7,11 @@ import numpy as np
 
 from w2v import _core
 from w2v.arrays import Array, Counts, Floats, aligned_zeros
+from w2v.parallel import ordered_map
 from w2v.settings import Settings
 from w2v.training import tree as trees
+
+_FLOATS_AT_ONCE = 1 << 19
 
 
 @dataclass
@@ -71,11 +74,16 @@ def trainable(name: str, matrix: Any, shape: tuple[int, int]) -> Floats:
     return copy
 
 
-def random_vectors(rows: int, size: int, seed: Any) -> Floats:
+def random_vectors(rows: int, size: int, seed: Any, workers: int) -> Floats:
     """gensim's start: uniform in [-1, 1) / size."""
     vectors = aligned_zeros((rows, size))
-    np.random.default_rng(seed).random(dtype=np.float32, out=vectors)
-    vectors *= 2
-    vectors -= 1
-    vectors /= size
+
+    def fill(start: int) -> None:
+        part = vectors.reshape(-1)[start : start + _FLOATS_AT_ONCE]
+        np.random.Generator(np.random.PCG64(seed).advance(start // 2)).random(dtype=np.float32, out=part)  # two a step
+        part *= 2
+        part -= 1
+        part /= size
+
+    list(ordered_map(fill, range(0, vectors.size, _FLOATS_AT_ONCE), workers, queued=workers))
     return vectors
