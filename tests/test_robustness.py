@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -43,6 +44,7 @@ def test_parsers_take_mutated_input(name):
     [
         b"Nr\xff\xff\xff\x7f",  # a memo of 32 GB
         b"\x96\0\0\0\0\x08\0\0\0",  # a bytearray as large
+        b"B\xff\xff\xff\xff",  # 4 GB of bytes
         b"})" + b"\x85" * 300_000 + b"Ns",  # a key nested deeper than the stack
         b"})" + b"2\x86" * 90 + b"Ns",  # a key of 2 ** 90 parts
         b"\x82\x01",
@@ -51,9 +53,19 @@ def test_parsers_take_mutated_input(name):
 )
 def test_a_pickle_cannot_exhaust_memory_stack_or_time(body):
     started = time.monotonic()
-    with pytest.raises(ValueError, match="the stream"):
-        Word2Vec.load(io.BytesIO(b"\x80\x05" + body + b"."))
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match="the stream"):
+            Word2Vec.load(io.BytesIO(b"\x80\x05" + body + b"."))
+        assert tracemalloc.get_traced_memory()[1] < 1e8
+    finally:
+        tracemalloc.stop()
     assert time.monotonic() - started < 5
+
+
+def test_a_text_file_may_start_with_a_key_of_control_bytes():
+    keyed({"a \1b": [2]}).save_word2vec_format(stream := io.BytesIO())
+    assert KeyedVectors.load_word2vec_format(io.BytesIO(stream.getvalue())).index_to_key == ["a \1b"]
 
 
 def odd_values():

@@ -41,8 +41,8 @@ def test_negatives_follow_the_counts():
     model = built([["a", "b"]], vector_size=1, sg=1, alpha=2e-9, min_alpha=2e-9)
     model.build_vocab_from_freq(counts, update=True)
     model.wv.vectors[:], model.wv.vectors_lockf = 1, np.zeros(1)
-    train_once(model, [["a", "b"]] * 20_000)
-    drawn = np.array([model.context_vectors[word][0] for word in counts]) / -1e-9
+    train_once(model, [["a", "b"]] * 160_000)
+    drawn = np.array([model.context_vectors[word][0] for word in counts]) / -1e-9 / 8  # each draw serves 8 windows
     weights = np.array(list(counts.values())) ** 0.75
     expected = 200_000 * weights / (weights.sum() + 2)
     assert np.abs((drawn - expected) / np.sqrt(expected)).max() < 4

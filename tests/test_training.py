@@ -290,6 +290,8 @@ def test_ctrl_c_stops_training_within_a_second(settings):
         try:
             small(topics(1000, length=200), epochs=10**6, callbacks=[Announce()], {settings})
         except KeyboardInterrupt:
+            for thread in threading.enumerate()[1:]:  # one that was just being started ends by itself
+                thread.join(0.5)
             print(threading.active_count(), flush=True)
     """
     with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:

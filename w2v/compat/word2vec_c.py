@@ -53,7 +53,7 @@ def train(model: Word2Vec, file: File, counts: dict[str, int] | None, vocabulary
         model._build_and_train(text, None)
     vectors = KeyedVectors(model.vector_size)
     ends = text.ends if counts is None else counts.get(END, 0)
-    vectors.add_vectors([END], random_vectors(1, model.vector_size, 0) / 2, {"count": [ends]})
+    vectors.add_vectors([END], random_vectors(1, model.vector_size, seed=0, workers=1) / 2, {"count": [ends]})
     vectors.add_vectors(model.wv.index_to_key, model.wv.vectors, {"count": model.wv.expandos["count"]})
     return vectors
 

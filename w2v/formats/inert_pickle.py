@@ -4,9 +4,11 @@ No global that the file names is imported or called, not even NumPy's: each allo
 inert `Record` of its arguments and state, and any other is refused.
 """
 
+import os
 import pickle
 import re
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import IO, Any
 
 import numpy as np
@@ -83,7 +85,10 @@ class _Unpickler(pickle._Unpickler):
 
 
 def load(stream: IO[bytes]) -> Any:
-    return _Unpickler(stream, encoding="latin-1").load()
+    size = os.fstat(stream.fileno()).st_size
+    # A file sets aside as many bytes as it is asked for, and the pickle chooses how many that is.
+    bounded: Any = SimpleNamespace(read=lambda count: stream.read(min(count, size)), readline=stream.readline)
+    return _Unpickler(bounded, encoding="latin-1").load()
 
 
 def _bytes(value: Any) -> bytes:

@@ -38,16 +38,19 @@ def _trailing_numbers(line: bytes) -> int:
     return next((count for count, field in enumerate(fields) if not _NUMBER.fullmatch(field)), len(fields))
 
 
+def _ends_in_numbers(body: bytes, size: int) -> bool:
+    return _trailing_numbers(_first_line(body)) >= max(size, 1)
+
+
 def _is_text_row(body: bytes, size: int) -> bool:
-    line = _first_line(body)
-    return _trailing_numbers(line) >= max(size, 1) and not _CONTROL_BYTE.search(line)
+    return _ends_in_numbers(body, size) and not _CONTROL_BYTE.search(_first_line(body))
 
 
 def _is_binary_row(body: bytes, size: int) -> bool:
     """Whether the bytes after the first key are something other than text."""
     vector = body.partition(b" ")[2][: 4 * size]
     garbled = bool(_CONTROL_BYTE.search(vector)) or "\ufffd" in vector.decode("utf-8", "replace")[:-1]
-    return garbled and not _is_text_row(body, size)
+    return garbled and not _ends_in_numbers(body, size)
 
 
 def _is_wide(encoding: str) -> bool:
