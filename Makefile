@@ -26,7 +26,7 @@ sanitize: .venv/tools
 	mkdir build/sanitize/bench && cp bench/*.py build/sanitize/bench
 	cd build/sanitize && rm -f w2v/*.so && W2V_CFLAGS="-Og -g1 $(SANITIZERS)" LDFLAGS="$(SANITIZERS)" ../../$(BIN)/python setup.py -q build_ext -i
 	cd build/sanitize && ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
-		../../$(BIN)/python -m pytest -s -q -m "not slow" -k "not ctrl_c and not lock_step and not demo" $(ARGS)
+		../../$(BIN)/python -m pytest -s -q -m "not slow" -k "not ctrl_c and not lock_step and not megabytes and not memory_cap and not demo" $(ARGS)
 
 # Each parser under libFuzzer, with the same sanitizers (clang on Linux). Findings land in build/fuzz.
 TARGETS ?= corpus text binary counts native gensim

@@ -71,15 +71,15 @@ def one_line() -> Path:
     return cached("one-line.txt", lambda path: path.write_bytes(english().read_bytes().replace(b"\n", b" ")))
 
 
-def zipf(words: int = 3_000_000, draws: int = 5_000_000) -> Path:
+def zipf(words: int = 3_000_000) -> Path:
     """Each word once, and more drawn with a chance of one over their rank."""
 
     def write(path: Path) -> None:
         rng = np.random.default_rng(0)
-        ids = np.concatenate([np.arange(1, words + 1), (float(words) ** rng.random(draws)).astype(int)])
+        ids = np.concatenate([np.arange(1, words + 1), (float(words) ** rng.random(words * 5 // 3)).astype(int)])
         np.savetxt(path, rng.permutation(ids).reshape(-1, 50), fmt="w%d")
 
-    return cached("zipf.txt", write)
+    return cached(f"zipf-{words}.txt", write)
 
 
 def all_baskets() -> list[str]:

@@ -31,6 +31,8 @@ CELLS: dict[str, tuple[Callable[[], Path], dict[str, Any]]] = {
 
 def seconds(name: str, cell: str, mode: str) -> float:
     corpus, changes = CELLS[cell]
+    if (name, cell) == ("gensim", "one-line"):  # of one long line, it trains on 20,000 words a worker and stops
+        corpus = corpora.english
     parameters = {"corpus_file": str(corpus()), "epochs": 1, "workers": 2} | MODES[mode] | changes
     model_class = library(name).Word2Vec
     return measure.seconds(lambda: model_class(**parameters), patience=1)

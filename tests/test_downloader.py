@@ -103,6 +103,30 @@ def test_two_processes_share_one_download(mirror):
     assert len(mirror.requests) == 1
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+@pytest.mark.parametrize(
+    "stop",
+    [
+        "pooch.file_hash = lambda *_: signal.raise_signal(signal.SIGKILL)",
+        "pooch.file_hash = signal.default_int_handler",
+        "api.KeyedVectors._document = lambda _: signal.raise_signal(signal.SIGKILL)",
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9))",
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))",
+    ],
+)
+def test_a_stopped_download_leaves_nothing_behind_the_next(mirror, tmp_path, stop):
+    code = f"""if True:
+        import json, pooch, resource, signal, sys, w2v.downloader as api
+        api._catalogue = lambda: json.loads(sys.argv[1])
+        {stop}
+        api.load("tiny")
+    """
+    assert subprocess.run([sys.executable, "-c", code, json.dumps(CATALOGUE)], cwd=ROOT, capture_output=True).returncode
+    assert len(mirror.requests) == 1
+    assert len(api.load("tiny")) == 2
+    assert {entry.name for entry in (tmp_path / "cache" / "tiny").iterdir()} == {"tiny.gz", "tiny.w2v"}
+
+
 def test_info():
     assert api.info("glove-twitter-25")["parameters"] == {"dimension": 25}
     assert api.info(name_only=True)["corpora"] == ["text8"] and len(api.info()["models"]) == 12

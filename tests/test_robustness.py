@@ -47,11 +47,12 @@ def test_parsers_take_mutated_input(name):
         b"B\xff\xff\xff\xff",  # 4 GB of bytes
         b"})" + b"\x85" * 300_000 + b"Ns",  # a key nested deeper than the stack
         b"})" + b"2\x86" * 90 + b"Ns",  # a key of 2 ** 90 parts
-        b"\x82\x01",
+        b"\x82\x01",  # a registered name
+        b"cgensim.models.keyedvectors\nKeyedVectors\n)\x81}b",  # no keys
     ],
     ids=len,
 )
-def test_a_pickle_cannot_exhaust_memory_stack_or_time(body):
+def test_a_crafted_pickle_is_refused_in_little_memory_and_time(body):
     started = time.monotonic()
     tracemalloc.start()
     try:
@@ -193,6 +194,16 @@ def test_every_spelling_of_a_local_file_is_appended_to_and_replaced_safely(tmp_p
     with pytest.raises(TypeError):
         keyed(c=[3]).save_word2vec_format(name)
     assert (tmp_path / "v.txt").read_text() == "a 1.0\nb 2.0\n"
+
+
+@linux
+def test_another_machines_save_is_left_alone_for_a_day(tmp_path):
+    (theirs := tmp_path / ".w2v-0123456789abcdef.partial").mkdir()
+    keyed(a=[1]).save(tmp_path / "v")
+    assert theirs.exists()
+    os.utime(theirs, (0, time.time() - 25 * 3600))
+    keyed(a=[1]).save(tmp_path / "v")
+    assert not theirs.exists()
 
 
 _STOPPED = """if True:

@@ -62,6 +62,17 @@ def test_keys_attributes_and_strided_vectors_survive():
     assert (loaded.get_vecattr(7, "tags"), loaded.get_vecattr("7", "weight")) == (["x", 1], 0.5)
 
 
+def test_safetensors_reads_what_is_written(tmp_path):
+    model = small(S, hs=1, vector_size=3)
+    model.save(tmp_path / "m")
+    theirs = safetensors.numpy.load_file(tmp_path / "m")
+    assert (theirs["vectors"].tolist(), theirs["tree"].tolist()) == (
+        model.wv.vectors.tolist(),
+        model._outputs.tree.tolist(),
+    )
+    assert Word2Vec.load(tmp_path / "m", mmap="r").wv.vectors.flags.aligned
+
+
 def test_a_model_without_a_vocabulary_can_be_saved(tmp_path):
     small(hs=1).save(tmp_path / "m")
     model = Word2Vec.load(tmp_path / "m")

@@ -69,6 +69,22 @@ def test_private_rows_hold_in_lock_step_on_fifty_words(mode, workers):
     assert np.abs(together.wv.vectors).max() < 3 * np.abs(alone.wv.vectors).max()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize(("deterministic", "most"), [(False, 2), (True, 12)])
+def test_a_worker_adds_a_few_megabytes_to_a_model_of_hundreds(deterministic, most):
+    code = f"""if True:
+        import sys
+        from bench.measure import peak_megabytes
+        from tests.helpers import *
+        corpus = np.random.default_rng(0).integers(200_000, size=(50_000, 20))
+        small(corpus, vector_size=100, hs=1, epochs=1, workers=int(sys.argv[1]), deterministic={deterministic})
+        print(peak_megabytes())
+    """
+    alone, together = (int(python(code, workers)) for workers in (1, 64))
+    assert alone > 240
+    assert (together - alone) / 64 < most
+
+
 def test_one_worker_gives_the_same_bits_whatever_the_hash_seed():
     code = "from tests.helpers import *; print(small(topics(200), hs=1, sample=0.01).wv.vectors.tobytes().hex())"
     runs = {python(code, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in ("1", "2")}

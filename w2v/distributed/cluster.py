@@ -6,6 +6,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
@@ -61,7 +62,8 @@ def connected(address: str | None) -> Iterator[Any]:
         if address in (None, "local"):
             stack.enter_context(offline())
             address, options = "local", options | {"num_cpus": usable_cores(), "include_dashboard": False}
-            folder = Path(import_extra("ray._common.utils", "ray").get_default_system_temp_dir(), uuid4().hex)
+            # Not TMPDIR, because Ray's sockets go in there and a socket's path may have only 107 bytes.
+            folder = Path(os.environ.get("RAY_TMPDIR", "/tmp" if os.name == "posix" else gettempdir()), uuid4().hex)
             options["_temp_dir"] = os.fspath(stack.enter_context(workspace(folder)))  # or Ray's logs would pile up
         else:
             if address == "auto":

@@ -15,6 +15,7 @@ from w2v.formats.vector_document import vectors_document
 
 _SCALARS = (bool, int, float, str, type(None))
 _PARTS = ("vocabulary", "trainables")  # gensim 3 keeps most of a model in these
+_KEY_LISTS = ("index_to_key", "index2word", "index2entity")
 _DERIVED_ATTRIBUTES = ("index", "sample_int", "code", "point")
 
 
@@ -42,7 +43,7 @@ class _Importer:
     def vectors(self, record: Record, prefix: str) -> tuple[Document, dict[str, Any]]:
         """The vectors' document, and every per-key attribute."""
         state = self.attributes(record, prefix)
-        keys = next(state[name] for name in ("index_to_key", "index2word", "index2entity", "") if name in state)
+        keys = state[next((name for name in _KEY_LISTS if name in state), _KEY_LISTS[0])]
         if "expandos" in state:
             columns = {name: plain(column) for name, column in state["expandos"].items()}
         else:

@@ -1,14 +1,18 @@
 """Temporary files and folders that do not pile up when a process is killed."""
 
 import os
+import platform
 import shutil
 import sys
 import tempfile
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
+
+_LONGEST_SAVE = 24 * 3600  # seconds
 
 
 @contextmanager
@@ -21,10 +25,13 @@ def unlinked_file() -> Iterator[tuple[IO[bytes], Path]]:
 @contextmanager
 def workspace(target: Path) -> Iterator[Path]:
     """An empty folder beside `target`, held by one process at a time. Those that killed processes left are removed."""
-    folder = target.with_name(f".w2v-{zlib.crc32(os.fsencode(target.name)):08x}.partial")
-    for other in target.parent.glob(".w2v-????????.partial"):
+    host = f".w2v-{zlib.crc32(platform.node().encode()):08x}"
+    folder = target.with_name(f"{host}{zlib.crc32(os.fsencode(target.name)):08x}.partial")
+    for other in target.parent.glob(".w2v-*.partial"):
         with suppress(OSError), _locked(other, wait=False):
-            shutil.rmtree(other)
+            # On a network file system, another machine's locks do not show here.
+            if other.name.startswith(host) or time.time() - other.stat().st_mtime > _LONGEST_SAVE:
+                shutil.rmtree(other)
     with _locked(folder, wait=True):
         try:
             for leftover in folder.iterdir():

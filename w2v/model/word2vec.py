@@ -61,7 +61,7 @@ class Word2Vec(Trainer):
         max_final_vocab: Raises `min_count` until no more than this many words are left.
         shrink_windows: Draw each window's reach from 1 to `window`.
         full_softmax: Train on the exact cross-entropy instead of negative sampling; for small vocabularies.
-        deterministic: Give the same bits for the same seed, `workers` and instruction set, whatever the cores and load.
+        deterministic: The same seed, `workers` and instruction set give the same bits, on any cores under any load.
         tokenizer: Splits raw text: a function from str to tokens, 'simple' or 'jieba'.
         encoding: That of corpus files.
         progress: Whether to show a progress bar; by default, only on a terminal.
