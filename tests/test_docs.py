@@ -29,6 +29,7 @@ def test_examples_run(cli, tmp_path, page):
 def test_public_names_have_docstrings():
     public = [getattr(w2v, name) for name in w2v.__all__]
     public += [w2v.sklearn.Word2VecVectorizer, w2v.downloader.load, w2v.downloader.info, w2v.callbacks.Checkpoint]
+    public += [w2v.distributed.train, w2v.distributed.resume]
     for kind in list(filter(inspect.isclass, public)):
         members = (getattr(kind, name) for name in dir(kind) if not name.startswith("_"))
         public += [member for member in members if callable(member) and member.__module__.startswith("w2v")]
