@@ -6,8 +6,10 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import count
 
 import numpy as np
@@ -87,6 +89,10 @@ def test_bad_input_is_refused_quickly(corpus, cli):
             f"cannot reach a Ray cluster at {address}"
             in cli("train", corpus, "-o", "m", "--ray", address, status=1).err
         )
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as dashboard:
+        threading.Thread(target=dashboard.handle_request).start()
+        with pytest.raises(ConnectionError, match="something else listens there"):
+            distributed.train(corpus, address=f"127.0.0.1:{dashboard.server_port}")
     assert "HOST:PORT" in cli("train", corpus, "-o", "m", "--ray", "head", status=1).err
     assert "must be files" in cli("train", "-", "-o", "m", "--ray", status=1).err
     assert "needs --ray" in cli("train", corpus, "-o", "m", "--num-workers", 2, status=1).err

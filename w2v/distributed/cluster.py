@@ -17,6 +17,10 @@ from w2v.formats.temporary import workspace
 from w2v.machine import usable_cores
 
 _CONNECT_SECONDS = 5
+_HTTP2_GREETING, _HTTP2_SETTINGS = (
+    b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
+    b"\x04",
+)  # a gRPC server answers one with the other
 
 
 @contextmanager
@@ -35,13 +39,17 @@ def offline() -> Iterator[None]:
         yield
 
 
-def _require_listener(address: str) -> None:
-    """Ray would go on trying for many minutes."""
+def _require_cluster(address: str) -> None:
+    """Ray would go on trying for many minutes, even at a web server or a Redis."""
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
         if not parts.hostname or not parts.port:
             raise ValueError("it is not HOST:PORT")
-        socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS).close()
+        with socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS) as link:
+            link.sendall(_HTTP2_GREETING)
+            encrypted = os.environ.get("RAY_USE_TLS", "").lower() in ("1", "true")
+            if not encrypted and link.recv(4, socket.MSG_WAITALL)[3:] != _HTTP2_SETTINGS:
+                raise ValueError("something else listens there")
     except (OSError, ValueError) as error:
         raise ConnectionError(
             f"cannot reach a Ray cluster at {address}: {error}. `ray start --head` prints the address to use"
@@ -68,7 +76,7 @@ def connected(address: str | None) -> Iterator[Any]:
         else:
             if address == "auto":
                 address = os.environ.get("RAY_ADDRESS") or ray._private.services.canonicalize_bootstrap_address(address)
-            _require_listener(address)
+            _require_cluster(address)
         stack.callback(ray.shutdown)
         ray.init(address, **options)
         yield ray

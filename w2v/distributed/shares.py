@@ -81,7 +81,7 @@ def divide(files: list[File], workers: int, encoding: str) -> list[list[Span]]:
             shares[int((before + (start + end) / 2) / each)].append(part)
         before += weight
     shares = [share for share in shares if share] or [[]]
-    if len(shares) < workers:
+    if len(shares) < workers and any(weights):
         logger.warning(
             "the corpus gives work to only %d of %d workers: compressed, remote and UTF-16 files are not divided",
             len(shares),
