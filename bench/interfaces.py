@@ -53,7 +53,8 @@ METHODS = {
         predict_output_word(['the', 'of']); score(sentences); init_sims(); save('model'); load('model');
         from_vectors(kv)""",
     "phrases": """
-        add_vocab(sentences); freeze(); export_phrases(); analyze_sentence(sentences[0]); find_phrases(sentences);
+        add_vocab(sentences); freeze(); export_phrases(); analyze_sentence(sentences[0]).__next__();
+        find_phrases(sentences);
         score_candidate('new', 'york', []); save('phrases'); load('phrases')""",
     "counted": "factorize(100)",
 }

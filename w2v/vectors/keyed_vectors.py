@@ -164,10 +164,12 @@ class KeyedVectors(Neighbours):
         other = KeyedVectors.load_word2vec_format(fname, None, binary, encoding, unicode_errors)
         if other.vector_size != self.vector_size:
             raise ValueError(f"{name_of(fname)} has vectors of size {other.vector_size}, not {self.vector_size}")
-        shared = [key for key in self.index_to_key if str(key) in other.key_to_index]
-        self.add_vectors(shared, other[map(str, shared)], replace=True)
+        theirs = np.fromiter((other.key_to_index.get(str(key), -1) for key in self.index_to_key), np.int64)
+        shared = np.flatnonzero(theirs >= 0)
+        self.vectors = self._writable_vectors()
+        self.vectors[shared] = other.vectors[theirs[shared]]
         self.vectors_lockf = np.array(np.broadcast_to(self.vectors_lockf, len(self)), np.float32)
-        self.vectors_lockf[self._rows(shared)] = lockf
+        self.vectors_lockf[shared] = lockf
         logger.info("took %d vectors from %s", len(shared), name_of(fname))
 
     def evaluate_word_analogies(
