@@ -66,14 +66,14 @@ def test_one_long_line_is_divided_between_words(tmp_path, monkeypatch):
 
 def test_frequent_rows_go_often_and_rare_rows_once():
     occurrences = np.random.default_rng(0).permutation(100_000 // np.arange(1, 20_001))
-    timetable, times = Timetable.of(occurrences, 64), np.zeros(20_000, int)
+    timetable, times = Timetable.of(occurrences, 64, 8), np.zeros(20_000, int)
     for number in range(64):
         times[timetable.order[: timetable.due[number]]] += 1
     assert (times[occurrences > 1000] == 64).all()
     assert (times[occurrences < 16] == 1).all()
     assert (np.diff(times[np.argsort(occurrences)]) >= 0).all()
     assert times.mean() < 3
-    assert 3e6 < sum(Timetable.of(10**11 // np.arange(1, 10**6), 64).due) <= 4e6  # however long the corpus
+    assert 3e6 < sum(Timetable.of(10**11 // np.arange(1, 10**6), 64, 8).due) <= 4e6  # however long the corpus
 
 
 def test_bad_input_is_refused_quickly(corpus, cli):

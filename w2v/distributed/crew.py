@@ -98,12 +98,12 @@ class Crew(AbstractContextManager["Crew"]):
         model._network()  # checks the arrays, and makes them writable
         outputs, counts, rounds = model._current_outputs(), model._counts(), rounds_an_epoch(run.tokens, workers)
         kept = counts * keep_chances(counts, model.sample)
-        weights, timetables = {"vectors": model.wv.vectors}, {"vectors": Timetable.of(kept, rounds)}
+        weights, timetables = {"vectors": model.wv.vectors}, {"vectors": Timetable.of(kept, rounds, workers)}
         if outputs.syn1neg is not None:
             weights["syn1neg"], timetables["syn1neg"] = outputs.syn1neg, timetables["vectors"]
         if outputs.syn1 is not None and outputs.tree is not None:
             nodes = resized(node_counts(outputs.tree, kept), len(counts))
-            weights["syn1"], timetables["syn1"] = outputs.syn1, Timetable.of(nodes, rounds)
+            weights["syn1"], timetables["syn1"] = outputs.syn1, Timetable.of(nodes, rounds, workers)
         settings = replace(Settings(**model._settings()), workers=self._threads, tokenizer=None)
         exchange = Exchange(timetables, workers)
         return Start(settings, model.wv.vectors_lockf, counts, outputs.tree, exchange, run, len(model.history)), weights

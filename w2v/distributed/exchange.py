@@ -18,6 +18,11 @@ SLACK = 50
 """That of csrc/merge.h, in units of alpha. In rounds this long, braking costs more than swinging does."""
 
 
+def _leeway(workers: int) -> float:
+    """A factor on UNSEEN and SLACK: the changes of a few workers cannot overshoot by much."""
+    return max(8 / workers, 1)
+
+
 def rounds_an_epoch(tokens: int, workers: int) -> int:
     """A power of two. The more workers there are, the less of the training each sees by itself."""
     return 1 << max(min(ROUNDS_A_WORKER * workers, MOST_ROUNDS, tokens // FEWEST_TOKENS).bit_length() - 1, 0)
@@ -31,10 +36,10 @@ class Timetable:
     due: list[int]  # the length of that prefix after each round
 
     @classmethod
-    def of(cls, occurrences: Array, rounds: int) -> "Timetable":
+    def of(cls, occurrences: Array, rounds: int, workers: int) -> "Timetable":
         """`occurrences` are each row's in an epoch. All rows are due after the last round."""
         order = np.argsort(-occurrences, kind="stable").astype(np.uint32)
-        negated, unseen = -occurrences[order], float(UNSEEN)
+        negated, unseen = -occurrences[order], UNSEEN * _leeway(workers)
         periods = np.array([done & -done for done in range(1, rounds)])
         while True:
             # A row is due if it could not wait twice as long.
@@ -54,6 +59,9 @@ class Exchange:
     @property
     def rounds(self) -> int:
         return len(self.timetables["vectors"].due)
+
+    def slack(self, alpha: float) -> float:
+        return SLACK * _leeway(self.workers) * alpha
 
     def _due(self, name: str, number: int, owner: int) -> Array:
         timetable = self.timetables[name]

@@ -12,7 +12,7 @@ from w2v.corpus.census import Census
 from w2v.corpus.epochs import Stored
 from w2v.corpus.source import Reading, Source
 from w2v.corpus.text_files import TextFiles
-from w2v.distributed.exchange import SLACK, Exchange, Rows
+from w2v.distributed.exchange import Exchange, Rows
 from w2v.distributed.shares import Span
 from w2v.settings import Settings
 from w2v.training.network import Tables, network
@@ -103,6 +103,6 @@ class Replica:
         for name, rows in merged.items():
             base = self._owned[name][: len(rows)]
             for other in others:
-                _core.merge_rows(rows, other[name], base, SLACK * alpha)
+                _core.merge_rows(rows, other[name], base, self._exchange.slack(alpha))
             base[:] = rows
         return merged
