@@ -43,7 +43,8 @@ def train_in_rounds(
 
         def work() -> None:
             for member in members:
-                step(member)
+                if not stop.is_set():
+                    step(member)
 
         others = [pool.submit(work) for _ in range(threads - 1)]
         work()
