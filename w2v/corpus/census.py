@@ -15,10 +15,6 @@ Survivors = Callable[[_core.WordTable, int], NDArray[np.bool_]]
 """Which words of a table stay, given the least count."""
 
 
-def _frequent(words: _core.WordTable, least: int) -> NDArray[np.bool_]:
-    return words.counts() >= least
-
-
 @dataclass
 class Census:
     words: _core.WordTable = field(default_factory=_core.WordTable)
@@ -27,12 +23,10 @@ class Census:
     encoded: Spool | None = None  # the tokens, numbered by `words`
 
 
-def take_census(
-    source: Source, keep_tokens: bool = False, most_words: int | None = None, survivors: Survivors = _frequent
-) -> Census:
-    """With `most_words`, rare words are dropped on the way, and so the tokens cannot be kept."""
-    if most_words:
-        return _take_bounded_census(source, _Bound(most_words, survivors))
+def take_census(source: Source, keep_tokens: bool = False, bound: tuple[int, Survivors] | None = None) -> Census:
+    """`bound` is the most words to hold, and which stay. Dropping words on the way means that no tokens are kept."""
+    if bound:
+        return _take_bounded_census(source, _Bound(*bound))
     census = Census(encoded=Spool() if keep_tokens else None)
     for piece in source.pieces():
         ids = census.words.absorb(piece.words)

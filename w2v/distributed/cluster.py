@@ -17,10 +17,8 @@ from w2v.formats.temporary import workspace
 from w2v.machine import usable_cores
 
 _CONNECT_SECONDS = 5
-_HTTP2_GREETING, _HTTP2_SETTINGS = (
-    b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
-    b"\x04",
-)  # a gRPC server answers one with the other
+_HTTP2_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+_HTTP2_SETTINGS = b"\x04"  # the type of the frame that a gRPC server answers with
 
 
 @contextmanager

@@ -89,7 +89,7 @@ class Vocabulary(State):
         """`take_census` within this model's limit. It does not hold the model, so other processes can be sent it."""
         if not self.max_vocab_size:
             return take_census
-        return partial(take_census, most_words=self.max_vocab_size, survivors=self._survivors(trim_rule))
+        return partial(take_census, bound=(self.max_vocab_size, self._survivors(trim_rule)))
 
     def _adopt(self, census: Census, update: bool, keep_raw_vocab: bool, trim_rule: TrimRule | None) -> Tokens:
         """Make the vocabulary, or add to it. Returns the row of each of the census's words."""
