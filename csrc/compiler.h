@@ -15,11 +15,17 @@
 #define W2V_NOINLINE static __attribute__((noinline))
 /* The compiler must take the pointer as it is, and cannot fold its sum into the offsets that follow. */
 #define W2V_OPAQUE(pointer) __asm__("" : "+r"(pointer))
-#define W2V_PREFETCH(address) __builtin_prefetch(address)
+/* GCC deletes a function that only prefetches, unless something in it is volatile. */
+#define W2V_HINT(hint)         \
+    do {                       \
+        hint;                  \
+        __asm__ volatile("");  \
+    } while (0)
+#define W2V_PREFETCH(address) W2V_HINT(__builtin_prefetch(address))
 #ifdef W2V_X86 /* the built-in needs a flag; processors without this instruction pass over it */
 #define W2V_PREFETCH_TO_WRITE(address) __asm__ volatile("prefetchw %0" : : "m"(*(const char *)(address)))
 #else
-#define W2V_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
+#define W2V_PREFETCH_TO_WRITE(address) W2V_HINT(__builtin_prefetch(address, 1))
 #endif
 #ifdef __clang__ /* given a number, it would unroll before it knows the constant */
 #define W2V_UNROLLED_FOR for
