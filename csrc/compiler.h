@@ -16,10 +16,10 @@
 /* The compiler must take the pointer as it is, and cannot fold its sum into the offsets that follow. */
 #define W2V_OPAQUE(pointer) __asm__("" : "+r"(pointer))
 /* GCC deletes a function that only prefetches, unless something in it is volatile. */
-#define W2V_HINT(hint)         \
-    do {                       \
-        hint;                  \
-        __asm__ volatile("");  \
+#define W2V_HINT(hint)        \
+    do {                      \
+        hint;                 \
+        __asm__ volatile(""); \
     } while (0)
 #define W2V_PREFETCH(address) W2V_HINT(__builtin_prefetch(address))
 #ifdef W2V_X86 /* the built-in needs a flag; processors without this instruction pass over it */

@@ -253,5 +253,5 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
     plan->work = work;
     plan->alpha = count ? plan->windows[count - 1].alpha : plan->alpha;
     for (uint32_t i = 0; i < W2V_PLAN_LOOKAHEAD; i++)
-        plan->windows[count + i] = (w2v_window){.center = center - 1};
+        plan->windows[count + i] = (w2v_window){.center = center - 1, .first_output = outputs};
 }

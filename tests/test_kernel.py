@@ -18,9 +18,10 @@ CASES = [
     {"sides": (0, 1)},
     {"cbow_mean": False},
     {"locked": True},
+    {"locked": True, "cbow_mean": False, "sides": (12, 12), "negative": 30},
     {"private": 7},
 ]
-SIZES = [*range(1, 35), 50, 100, 112, 113, 128, 224, 225, 300, 768]
+SIZES = [*range(1, 35), 40, 48, 50, 56, 57, 100, 112, 113, 128, 224, 225, 300, 768]
 SEED = 77
 
 

@@ -7,8 +7,8 @@
 
 #include "../softmax.h"
 #include "likelihood.h"
-#include "prefetch.h"
 #include "tile.h"
+#include "band.h"
 
 /* Turn one tile's scores into steps. */
 W2V_INLINE void sigmoid_steps(const w2v_worker *worker, float *scores, uint32_t count, const float *labels,
@@ -34,10 +34,12 @@ static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *c
                                           worker->plan.kept[window->center].word, window->alpha);
 }
 
-/* `gradients` receive the inputs' updates, and may be the inputs themselves. `single` is a constant. */
-W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, float *const *inputs, float *const *gradients,
-                     uint32_t count, size_t size, bool single, likelihood *seen, prefetcher *ahead)
+/* `single` is a constant: the batch has one input. */
+W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *in, size_t size, bool single,
+                     likelihood *seen)
 {
+    float *const *inputs = in->inputs;
+    const uint32_t count = in->count;
     float *steps = worker->steps.data;
     if (worker->model.full_softmax)
         softmax_steps(worker, window, inputs, count);
@@ -54,14 +56,15 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, float *const 
                 sigmoid_steps(worker, steps + n, count, labels + n, W2V_MIN(width - n, W2V_TILE), window->alpha, seen);
             }
         }
-        prefetch_rows(ahead, 2);
-        for (uint32_t n = 0; single && n < width; n += W2V_TILE)
-            update_one(steps + n, inputs[0], gradients[0], outputs + n, size, width - n);
+        const stream next = stream_after(worker, window, done, size);
+        if (single) {
+            update_one(in, steps, outputs, width, next, size);
+            continue;
+        }
         /* Two even halves keep more registers busy than a full tile and a thin one. */
         const uint32_t height = count > W2V_TILE ? (count + 1) / 2 : count;
-        for (uint32_t m = 0; !single && m < count; m += height)
-            update_batch(steps + m * W2V_STEP_STRIDE, inputs + m, gradients + m, outputs, width, size,
+        for (uint32_t m = 0; m < count; m += height)
+            update_batch(steps + m * W2V_STEP_STRIDE, inputs + m, in->receivers + m, outputs, width, next, size,
                          W2V_MIN(count - m, height));
-        prefetch_rows(ahead, 2);
     }
 }

@@ -1,6 +1,7 @@
 /* The matrix products of a batch of input rows with its output rows, a register tile at a time.
  * `width` (outputs) and `height` (inputs) are constants wherever these are inlined. */
 #include "../worker.h"
+#include "prefetch.h"
 #include "rows.h"
 
 /* Call function(..., n) with n = min(left, W2V_TILE) as a constant. */
@@ -57,18 +58,20 @@ W2V_NOINLINE void score(float *scores, size_t stride, float *const *inputs, uint
     FOR_SIZE(WITH_CONSTANT(width, score_tile, scores, stride, inputs, count, size, outputs));
 }
 
-/* Both updates below are gradients[m] += steps[m][n] * outputs[n] and outputs[n] += steps[m][n] * inputs[m].
+/* The update is receivers[m] += steps[m][n] * outputs[n] and outputs[n] += steps[m][n] * inputs[m].
  * Every store adds to a fresh load, so a row that comes up twice gets both of its updates. */
 
-W2V_INLINE void update_column(const float *steps, float *const *inputs, float *const *gradients, int height,
-                              float *const *outputs, uint32_t count, size_t at, size_t part)
+W2V_INLINE void update_column(const float *steps, float *const *inputs, float *const *receivers, int height,
+                              float *const *outputs, uint32_t count, stream next, size_t at, size_t part)
 {
+    stream_in(next.input + at, 1);
     vec x[W2V_TILE], dx[W2V_TILE];
     W2V_UNROLLED_FOR (int m = 0; m < height; m++) {
         x[m] = load(inputs[m] + at, part);
         dx[m] = vec_set(0);
     }
     for (uint32_t n = 0; n < count; n++) {
+        stream_in(next.outputs[n] + at, 1);
         vec y = load(outputs[n] + at, part), moved = y;
         W2V_UNROLLED_FOR (int m = 0; m < height; m++) {
             vec g = vec_set(steps[m * W2V_STEP_STRIDE + n]);
@@ -78,67 +81,35 @@ W2V_INLINE void update_column(const float *steps, float *const *inputs, float *c
         store(outputs[n] + at, moved, part);
     }
     W2V_UNROLLED_FOR (int m = 0; m < height; m++)
-        store(gradients[m] + at, vec_add(load(gradients[m] + at, part), dx[m]), part);
+        store(receivers[m] + at, vec_add(load(receivers[m] + at, part), dx[m]), part);
 }
 
 /* With a constant number of outputs, the rows' addresses fit in registers too. */
-W2V_INLINE void update_in_place(const float *steps, float *const *inputs, float *const *outputs, int width, size_t size,
-                                int height)
+W2V_INLINE void update_in_place(const float *steps, float *const *inputs, float *const *outputs, int width, stream next,
+                                size_t size, int height)
 {
     float *in[W2V_TILE], *out[W2V_TILE];
     W2V_UNROLLED_FOR (int m = 0; m < height; m++)
         in[m] = inputs[m];
     W2V_UNROLLED_FOR (int n = 0; n < width; n++)
         out[n] = outputs[n];
-    EACH_COLUMN(size, update_column, steps, in, in, height, out, (uint32_t)width);
+    EACH_COLUMN(size, update_column, steps, in, in, height, out, (uint32_t)width, next);
 }
 
 /* Up to six inputs stay in registers while the outputs stream past. */
-W2V_INLINE void update_inputs(const float *steps, float *const *inputs, float *const *gradients, float *const *outputs,
-                              uint32_t count, size_t size, int height)
+W2V_INLINE void update_inputs(const float *steps, float *const *inputs, float *const *receivers, float *const *outputs,
+                              uint32_t count, stream next, size_t size, int height)
 {
-    if (count == W2V_TILE && inputs == gradients) /* five negatives */
-        update_in_place(steps, inputs, outputs, W2V_TILE, size, height);
-    else if (count == 2 && inputs == gradients) /* one */
-        update_in_place(steps, inputs, outputs, 2, size, height);
+    if (count == W2V_TILE && inputs == receivers) /* five negatives */
+        update_in_place(steps, inputs, outputs, W2V_TILE, next, size, height);
+    else if (count == 2 && inputs == receivers) /* one */
+        update_in_place(steps, inputs, outputs, 2, next, size, height);
     else
-        EACH_COLUMN(size, update_column, steps, inputs, gradients, height, outputs, count);
+        EACH_COLUMN(size, update_column, steps, inputs, receivers, height, outputs, count, next);
 }
 
-W2V_NOINLINE void update_batch(const float *steps, float *const *inputs, float *const *gradients, float *const *outputs,
-                               uint32_t count, size_t size, uint32_t height)
+W2V_NOINLINE void update_batch(const float *steps, float *const *inputs, float *const *receivers, float *const *outputs,
+                               uint32_t count, stream next, size_t size, uint32_t height)
 {
-    FOR_SIZE(WITH_CONSTANT(height, update_inputs, steps, inputs, gradients, outputs, count, size));
-}
-
-W2V_INLINE void update_single_column(const vec *g, const float *input, float *gradient, float *const *outputs,
-                                     int width, size_t at, size_t part)
-{
-    vec x = load(input + at, part), dx = load(gradient + at, part);
-    W2V_UNROLLED_FOR (int n = 0; n < width; n++) {
-        vec y = load(outputs[n] + at, part);
-        IN_REGISTER(y);
-        dx = vec_fma(g[n], y, dx);
-        store(outputs[n] + at, vec_fma(g[n], x, y), part);
-    }
-    store(gradient + at, dx, part);
-}
-
-/* With one input, the steps of up to six outputs stay in registers instead. */
-W2V_INLINE void update_single(const float *steps, const float *input, float *gradient, float *const *outputs,
-                              size_t size, int width)
-{
-    vec g[W2V_TILE];
-    float *rows[W2V_TILE]; /* a copy that the stores cannot alias */
-    W2V_UNROLLED_FOR (int n = 0; n < width; n++) {
-        g[n] = vec_set(steps[n]);
-        rows[n] = outputs[n];
-    }
-    EACH_COLUMN(size, update_single_column, g, input, gradient, rows, width);
-}
-
-W2V_NOINLINE void update_one(const float *steps, const float *input, float *gradient, float *const *outputs,
-                             size_t size, uint32_t width)
-{
-    FOR_SIZE(WITH_CONSTANT(width, update_single, steps, input, gradient, outputs, size));
+    FOR_SIZE(WITH_CONSTANT(height, update_inputs, steps, inputs, receivers, outputs, count, next, size));
 }
