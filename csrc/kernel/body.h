@@ -25,14 +25,14 @@ W2V_INLINE void skip_gram(w2v_worker *worker, const w2v_window *window, context 
 {
     for (uint32_t done = 0; done < words.count; done += W2V_BATCH_INPUTS) {
         const uint32_t count = W2V_MIN(words.count - done, W2V_BATCH_INPUTS);
-        batch in = {words.rows + done, words.rows + done, count, count, 1};
+        batch in = {words.rows + done, words.rows + done, count, 1, 1};
         float *gradients[W2V_BATCH_INPUTS];
         if (worker->model.locks) {
             for (uint32_t i = 0; i < count; i++)
                 row_clear(gradients[i] = w2v_scratch_row(&worker->gradients, i), size);
             in.receivers = gradients;
         }
-        step(worker, window, &in, size, false, seen);
+        step(worker, window, &in, size, seen);
         for (uint32_t i = 0; worker->model.locks && i < count; i++)
             add_locked(worker, window, done + i, gradients[i]);
     }
@@ -50,9 +50,9 @@ W2V_INLINE void cbow(w2v_worker *worker, const w2v_window *window, context words
     if (worker->model.locks) {
         row_clear(gradient, size);
         in.receivers = &gradient;
-        in.receiver_count = 1;
+        in.fan = 1;
     }
-    step(worker, window, &in, size, true, seen);
+    step(worker, window, &in, size, seen);
     for (uint32_t i = 0; worker->model.locks && i < words.count; i++)
         add_locked(worker, window, i, gradient);
     worker->predictions++;

@@ -5,7 +5,7 @@
 enum { LONG_ROW = 256 }; /* past this many floats, one window lasts longer than a miss */
 
 typedef struct {
-    const float *input;    /* the one that the window may be the first to reach */
+    const float *input;    /* the one that the window may be the first to reach; NULL once all were asked for */
     float *const *outputs; /* as many as the update has */
 } stream;
 

@@ -1,5 +1,8 @@
 /* Arithmetic on whole rows. Rows have any length and alignment; scratch rows are padded. */
-#include "../memory.h"
+#ifndef W2V_ROWS_H
+#define W2V_ROWS_H
+
+#include "../worker.h"
 
 /* `part` lanes are inside the row. Callers pass LANES as a constant, and the test folds away. */
 W2V_INLINE vec load(const float *from, size_t part)
@@ -14,13 +17,6 @@ W2V_INLINE void store(float *to, vec value, size_t part)
     else
         vec_store_part(to, value, part);
 }
-
-/* Rows that are scored, and the rows that receive their updates, which may be the same. */
-typedef struct {
-    float *const *inputs, *const *receivers;
-    uint32_t count, receiver_count; /* equal, unless one input stands for all the receivers */
-    float share;                    /* of that input's update, which each of them takes */
-} batch;
 
 /* Run a statement with `size` as a constant if it is the default, which unrolls the loops over a row.
  * The functions that do so are not inlined, because in one large function their registers spill. */
@@ -44,10 +40,80 @@ typedef struct {
             column(__VA_ARGS__, at_, (size) % LANES); \
     } while (0)
 
+/* Call band(..., at, width, part) on the end of a row, whose last register has `part` lanes.
+ * `width` is a constant, and so is `most`, the registers in each band before. */
+#define BEFORE_LAST_BAND(size, most) (((size)-1) / (most * LANES) * (most * LANES))
+#define BAND_CASE(width, size, most, band, ...)                                                            \
+    case width:                                                                                            \
+        if (width <= most)                                                                                 \
+            band(__VA_ARGS__, BEFORE_LAST_BAND(size, most), W2V_MIN(width, most), ((size)-1) % LANES + 1); \
+        break;
+#define LAST_BAND(size, most, band, ...)             \
+    switch (((size)-1) / LANES % most + 1) {         \
+        BAND_CASE(1, size, most, band, __VA_ARGS__)  \
+        BAND_CASE(2, size, most, band, __VA_ARGS__)  \
+        BAND_CASE(3, size, most, band, __VA_ARGS__)  \
+        BAND_CASE(4, size, most, band, __VA_ARGS__)  \
+        BAND_CASE(5, size, most, band, __VA_ARGS__)  \
+        BAND_CASE(6, size, most, band, __VA_ARGS__)  \
+        BAND_CASE(7, size, most, band, __VA_ARGS__)  \
+        BAND_CASE(8, size, most, band, __VA_ARGS__)  \
+        BAND_CASE(9, size, most, band, __VA_ARGS__)  \
+        BAND_CASE(10, size, most, band, __VA_ARGS__) \
+        BAND_CASE(11, size, most, band, __VA_ARGS__) \
+        BAND_CASE(12, size, most, band, __VA_ARGS__) \
+        BAND_CASE(13, size, most, band, __VA_ARGS__) \
+        BAND_CASE(14, size, most, band, __VA_ARGS__) \
+    }
+
+W2V_INLINE size_t lanes_of(int i, int width, size_t part) { return i == width - 1 ? part : LANES; }
+
+/* Call function(..., n) with n = min(left, W2V_TILE) as a constant. */
+#define WITH_CONSTANT(left, function, ...)           \
+    switch (left) {                                  \
+    case 1: function(__VA_ARGS__, 1); break;         \
+    case 2: function(__VA_ARGS__, 2); break;         \
+    case 3: function(__VA_ARGS__, 3); break;         \
+    case 4: function(__VA_ARGS__, 4); break;         \
+    case 5: function(__VA_ARGS__, 5); break;         \
+    default: function(__VA_ARGS__, W2V_TILE); break; \
+    }
+
 W2V_INLINE void row_clear(float *scratch, size_t size)
 {
     for (size_t at = 0; at < size; at += LANES)
         vec_store(scratch + at, vec_set(0));
+}
+
+enum { SUM_BAND = 14 };
+
+W2V_INLINE void sum_band(float *scratch, float *const *rows, uint32_t count, vec scale, size_t at, int width,
+                         size_t part)
+{
+    vec sums[SUM_BAND];
+    W2V_UNROLLED_FOR (int i = 0; i < width; i++)
+        sums[i] = vec_set(0);
+    for (uint32_t r = 0; r < count; r++) {
+        const float *row = rows[r] + at;
+        W2V_OPAQUE(row);
+        W2V_UNROLLED_FOR (int i = 0; i < width; i++)
+            sums[i] = vec_add(sums[i], load(row + i * LANES, lanes_of(i, width, part)));
+    }
+    W2V_UNROLLED_FOR (int i = 0; i < width; i++)
+        vec_store(scratch + at + i * LANES, vec_mul(sums[i], scale));
+}
+
+W2V_INLINE void sum_bands(float *scratch, float *const *rows, uint32_t count, vec scale, size_t size)
+{
+    for (size_t at = 0; at + SUM_BAND * LANES < size; at += SUM_BAND * LANES)
+        sum_band(scratch, rows, count, scale, at, SUM_BAND, LANES);
+    LAST_BAND(size, SUM_BAND, sum_band, scratch, rows, count, scale)
+}
+
+/* scratch = scale * the sum of the rows */
+W2V_NOINLINE void rows_sum(float *scratch, float *const *rows, uint32_t count, float scale, size_t size)
+{
+    FOR_SIZE(sum_bands(scratch, rows, count, vec_set(scale), size));
 }
 
 static void row_add(float *row, const float *scratch, float scale, size_t size)
@@ -55,3 +121,5 @@ static void row_add(float *row, const float *scratch, float scale, size_t size)
     for (size_t i = 0; i < size; i++)
         row[i] += scale * scratch[i];
 }
+
+#endif

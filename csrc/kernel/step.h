@@ -7,8 +7,8 @@
 
 #include "../softmax.h"
 #include "likelihood.h"
-#include "tile.h"
-#include "band.h"
+#include "score.h"
+#include "update.h"
 
 /* Turn one tile's scores into steps. */
 W2V_INLINE void sigmoid_steps(const w2v_worker *worker, float *scores, uint32_t count, const float *labels,
@@ -34,9 +34,7 @@ static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *c
                                           worker->plan.kept[window->center].word, window->alpha);
 }
 
-/* `single` is a constant: the batch has one input. */
-W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *in, size_t size, bool single,
-                     likelihood *seen)
+W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *in, size_t size, likelihood *seen)
 {
     float *const *inputs = in->inputs;
     const uint32_t count = in->count;
@@ -56,15 +54,6 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *
                 sigmoid_steps(worker, steps + n, count, labels + n, W2V_MIN(width - n, W2V_TILE), window->alpha, seen);
             }
         }
-        const stream next = stream_after(worker, window, done, size);
-        if (single) {
-            update_one(in, steps, outputs, width, next, size);
-            continue;
-        }
-        /* Two even halves keep more registers busy than a full tile and a thin one. */
-        const uint32_t height = count > W2V_TILE ? (count + 1) / 2 : count;
-        for (uint32_t m = 0; m < count; m += height)
-            update_batch(steps + m * W2V_STEP_STRIDE, inputs + m, in->receivers + m, outputs, width, next, size,
-                         W2V_MIN(count - m, height));
+        update(in, steps, outputs, width, stream_after(worker, window, done, size), size);
     }
 }
