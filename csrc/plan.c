@@ -5,13 +5,19 @@
 /* Spare labels, because the kernel reads them eight at a time. */
 enum { OUTPUT_SLACK = 8, USUAL_OUTPUTS = 16384 };
 enum { COUNTED_PATHS = 8 }; /* one Huffman path in so many stands for them all in the uses of nodes */
-#define NO_SPAN UINT64_MAX
 
 static size_t most_outputs(const w2v_model *model)
 {
     if (model->full_softmax)
         return model->words;
     return (model->output ? (size_t)model->negative + 1 : 0) + (model->nodes ? model->longest_path : 0);
+}
+
+/* The usual sets of very long rows would overflow the second-level cache. */
+static uint32_t noise_sets(const w2v_model *model)
+{
+    enum { USUAL = 64, FEW = 16, VERY_LONG_ROW = 512 };
+    return model->size >= VERY_LONG_ROW && model->left + model->right < FEW ? FEW : USUAL;
 }
 
 bool w2v_plan_init(w2v_plan *plan, const w2v_model *model, uint32_t windows)
@@ -22,8 +28,9 @@ bool w2v_plan_init(w2v_plan *plan, const w2v_model *model, uint32_t windows)
     size_t capacity = plan->most_windows * most + OUTPUT_SLACK;
     plan->outputs = calloc(capacity, sizeof *plan->outputs);
     plan->labels = calloc(capacity, sizeof *plan->labels);
-    plan->noise = calloc(W2V_NOISE_SETS * model->negative + 1, sizeof *plan->noise);
-    plan->noise_rows = calloc(W2V_NOISE_SETS * model->negative + 1, sizeof *plan->noise_rows);
+    plan->noise_sets = noise_sets(model);
+    plan->noise = calloc(plan->noise_sets * model->negative + 1, sizeof *plan->noise);
+    plan->noise_rows = calloc(plan->noise_sets * model->negative + 1, sizeof *plan->noise_rows);
     return plan->outputs && plan->labels && plan->noise && plan->noise_rows;
 }
 
@@ -67,7 +74,7 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
     plan->inputs = grown;
 
     plan->block = *block;
-    plan->noise_span = NO_SPAN;
+    plan->noise_end = 0;
     uint32_t sentences = 0;
     plan->next = subsample(plan, model, 0, block->first, &sentences);
     plan->last = subsample(plan, model, block->first, block->end, &sentences);
@@ -108,9 +115,11 @@ static void draw_noise(w2v_plan *plan, const w2v_model *model, uint64_t position
     const uint32_t negative = model->negative, words = model->words;
     const w2v_unigram_bucket *unigram = model->unigram;
     uint32_t *noise = plan->noise;
-    plan->noise_span = position / W2V_NOISE_SPAN;
-    for (uint32_t set = 0; set < W2V_NOISE_SETS; set++) {
-        uint64_t bits = window_bits(&plan->block, plan->noise_span * W2V_NOISE_SPAN + set);
+    const uint32_t span = W2V_NOISE_LAPS * plan->noise_sets;
+    const uint64_t start = position - position % span;
+    plan->noise_end = start + span;
+    for (uint32_t set = 0; set < plan->noise_sets; set++) {
+        uint64_t bits = window_bits(&plan->block, start + set);
         for (uint32_t i = 0; i < negative; i++)
             *noise++ = w2v_unigram_draw(unigram, words, bits = w2v_random_after(bits));
     }
@@ -118,8 +127,8 @@ static void draw_noise(w2v_plan *plan, const w2v_model *model, uint64_t position
 
 static void find_noise_rows(w2v_plan *plan, const w2v_model *model, w2v_replica *output)
 {
-    for (uint32_t i = 0; i < W2V_NOISE_SETS * model->negative; i++)
-        plan->noise_rows[i] = w2v_replica_use(output, plan->noise[i], W2V_NOISE_SPAN / W2V_NOISE_SETS * 3 / 4);
+    for (uint32_t i = 0; i < plan->noise_sets * model->negative; i++)
+        plan->noise_rows[i] = w2v_replica_use(output, plan->noise[i], W2V_NOISE_LAPS * 3 / 4);
 }
 
 /* A loop of its own, so that its cache misses overlap. */
@@ -153,15 +162,15 @@ void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *
         if (model->output)
             w2v_include(output, plan->kept[center].word);
         uint64_t position = plan->block.position + plan->kept[center].offset;
-        if (model->unigram && position / W2V_NOISE_SPAN != plan->noise_span) {
+        if (model->unigram && position >= plan->noise_end) {
             draw_noise(plan, model, position);
-            for (uint32_t i = 0; i < W2V_NOISE_SETS * model->negative; i++)
+            for (uint32_t i = 0; i < plan->noise_sets * model->negative; i++)
                 w2v_include(output, plan->noise[i]);
         }
     }
     for (uint32_t word = 0; model->full_softmax && word < model->words; word++)
         w2v_include(output, word);
-    plan->noise_span = NO_SPAN;
+    plan->noise_end = 0;
 }
 
 /* The objectives. Each lists the rows that `word` is scored against, and returns their number. */
@@ -236,11 +245,11 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
         if (model.full_softmax)
             outputs += softmax_outputs(&model, &weights.output, plan->outputs + outputs);
         else if (model.output) {
-            if (position / W2V_NOISE_SPAN != plan->noise_span) {
+            if (position >= plan->noise_end) {
                 draw_noise(plan, shared_model, position);
                 find_noise_rows(plan, shared_model, &shared_weights->output);
             }
-            size_t set = position % W2V_NOISE_SETS * model.negative;
+            size_t set = (position & (plan->noise_sets - 1)) * model.negative;
             outputs += sampled_outputs(&model, &weights.output, word, plan->noise + set, plan->noise_rows + set,
                                        plan->outputs + outputs, plan->labels + outputs);
         }

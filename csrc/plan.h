@@ -10,9 +10,9 @@
 enum { W2V_PLAN_WINDOWS = 256, W2V_PLAN_LOOKAHEAD = 2 };
 
 /* Fetching a negative's row costs more than training it. So each span of tokens draws some sets of
- * negatives, which its windows take in turn. Those that share a set are far enough apart to have
- * other contexts, and near enough to find its rows in the cache. */
-enum { W2V_NOISE_SPAN = 512, W2V_NOISE_SETS = 64 };
+ * negatives, which its windows take in turn, for so many laps. Those that share a set are far enough
+ * apart to have other contexts, and near enough to find its rows in the cache. */
+enum { W2V_NOISE_LAPS = 8 };
 
 /* A stretch of the corpus. Tokens outside [first, end) serve only as context. */
 typedef struct {
@@ -50,7 +50,8 @@ typedef struct {
     float alpha;     /* of the last window */
     uint64_t work;   /* input-output pairs in these windows */
 
-    uint64_t noise_span; /* whose negatives these are */
+    uint32_t noise_sets; /* a power of two */
+    uint64_t noise_end;  /* of the span whose negatives these are */
     uint32_t *noise;
     float **noise_rows;
 } w2v_plan;

@@ -81,6 +81,7 @@ def check_kernel(
     sentences = [rng.integers(words, size=length).tolist() for length in (1, 2, 30, 7)]
     unigram, paths = _core.UnigramTable(counts, 0.75), _core.HuffmanPaths(_core.huffman_tree(counts))
 
+    noise_sets = 16 if size >= 512 and sum(sides) < 16 else 64
     expected, loss, position = start.astype(float), 0, 0
     for sentence in sentences:
         for at, word in enumerate(sentence):
@@ -89,7 +90,8 @@ def check_kernel(
                 path = slice(paths.starts[word], paths.starts[word + 1])
                 objectives.append((reference.binary_loss, expected[2], paths.points[path], 1 - paths.codes[path]))
             if "ns" in objective:
-                noise = [n for n in reference.negatives(SEED, position + at, unigram.buckets, negative) if n != word]
+                drawn = reference.negatives(SEED, position + at, unigram.buckets, negative, noise_sets)
+                noise = [n for n in drawn if n != word]
                 objectives.append((reference.binary_loss, expected[1], [word, *noise], np.arange(len(noise) + 1) == 0))
             if objective == "softmax":
                 objectives.append((reference.softmax_loss, expected[1], np.arange(words), np.arange(words) == word))
