@@ -38,15 +38,24 @@ def seconds(name: str, cell: str, mode: str) -> float:
     return measure.seconds(lambda: model_class(**parameters), patience=1)
 
 
+def compared(cell: str, mode: str, runs: int) -> str:
+    """The run with the median ratio (the lower, if there are two), and the range of them all."""
+    times = [(seconds("gensim", cell, mode), seconds("w2v", cell, mode)) for _ in range(runs)]
+    ratios = sorted((theirs / ours, theirs, ours) for theirs, ours in times)
+    ratio, theirs, ours = ratios[(runs - 1) // 2]
+    spread = f" ({ratios[0][0]:.1f} to {ratios[-1][0]:.1f})" if runs > 1 else ""
+    return f"{theirs:.3g} s / {ours:.3g} s = {ratio:.1f}×{spread}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cells", nargs="+", choices=CELLS, default=list(CELLS))
     parser.add_argument("--modes", nargs="+", choices=MODES, default=["sg-ns", "cbow-ns"])
+    parser.add_argument("--runs", type=int, default=1, help="of each library, in turn")
     args = parser.parse_args()
     measure.print_header("cell", *(f"{mode}: gensim / w2v" for mode in args.modes))
     for cell in args.cells:
-        times = ((seconds("gensim", cell, mode), seconds("w2v", cell, mode)) for mode in args.modes)
-        measure.print_row(cell, *(f"{theirs:.3g} s / {ours:.3g} s = {theirs / ours:.1f}×" for theirs, ours in times))
+        measure.print_row(cell, *(compared(cell, mode, args.runs) for mode in args.modes))
 
 
 if __name__ == "__main__":

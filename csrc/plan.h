@@ -7,7 +7,7 @@
 #include "replica.h"
 #include "tokens.h"
 
-enum { W2V_PLAN_WINDOWS = 256, W2V_PLAN_LOOKAHEAD = 2 };
+enum { W2V_PLAN_WINDOWS = 256, W2V_PLAN_LOOKAHEAD = 3 };
 
 /* Fetching a negative's row costs more than training it. So each span of tokens draws some sets of
  * negatives, which its windows take in turn, for so many laps. Those that share a set are far enough

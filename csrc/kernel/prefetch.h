@@ -2,19 +2,23 @@
  * streamed: as an update passes along its own rows, it asks for as much of those. */
 #include "../worker.h"
 
-enum { LONG_ROW = 256 }; /* past this many floats, one window lasts longer than a miss */
-
 typedef struct {
     const float *input;    /* the one that the window may be the first to reach; NULL once all were asked for */
     float *const *outputs; /* as many as the update has */
 } stream;
+
+/* Enough windows to outlast a miss. More would crowd the cache. */
+W2V_INLINE int windows_ahead(size_t size)
+{
+    return size <= 8 * LANES ? W2V_PLAN_LOOKAHEAD : size <= 32 * LANES ? 2 : 1;
+}
 
 /* For the update of a window's outputs from `first` on. The two windows' outputs pair off from the
  * end, where a Huffman path has its rare nodes. */
 W2V_INLINE stream stream_after(const w2v_worker *worker, const w2v_window *window, uint32_t first, size_t size)
 {
     const w2v_plan *plan = &worker->plan;
-    const w2v_window *later = window + (size > LONG_ROW ? 1 : W2V_PLAN_LOOKAHEAD);
+    const w2v_window *later = window + windows_ahead(size);
     return (stream){plan->inputs[W2V_MIN(later->center + worker->model.right, plan->kept_count - 1)],
                     plan->outputs + (later->first_output + later->outputs - window->outputs + first)};
 }

@@ -130,6 +130,7 @@ W2V_NOINLINE void update_tile(const float *steps, float *const *inputs, float *c
         FOR_SIZE(WITH_CONSTANT(height, update_columns, steps, inputs, outputs, 2, next, size));
 }
 
+/* Inputs go in groups, and a group sees how the groups before it moved the outputs. */
 W2V_INLINE void update(const batch *in, const float *steps, float *const *outputs, uint32_t count, stream next,
                        size_t size)
 {
