@@ -39,6 +39,7 @@ static inline float *w2v_scratch_row(const w2v_scratch *scratch, size_t row)
 /* Asking `to_write` at once saves a second message if another core has the row. */
 W2V_INLINE void w2v_prefetch_row(const float *row, size_t size, bool to_write)
 {
+    size = W2V_MIN(size, 8 * W2V_LINE_FLOATS); /* a longer burst stalls, and the processor goes on by itself */
     for (size_t at = 0; at < size + W2V_LINE_FLOATS - 1; at += W2V_LINE_FLOATS) {
         if (to_write)
             W2V_PREFETCH_TO_WRITE(row + W2V_MIN(at, size - 1));

@@ -36,7 +36,7 @@ W2V_INLINE void update_band(batch in, const float *steps, float *const *outputs,
         vec g[BAND_HEIGHT];
         W2V_UNROLLED_FOR (int m = 0; m < height; m++)
             g[m] = vec_set(steps[m * W2V_STEP_STRIDE + n]);
-        W2V_UNROLLED_FOR (int i = 0; i < width; i++) {
+        W2V_UNROLLED_FOR (int i = width - 1; i >= 0; i--) {
             vec y = load(row + i * LANES, lanes_of(i, width, part));
             IN_REGISTER(y);
             W2V_UNROLLED_FOR (int m = 0; m < height; m++)
@@ -53,7 +53,7 @@ W2V_INLINE void update_band(batch in, const float *steps, float *const *outputs,
         for (uint32_t r = 0; r < (height == 1 ? in.fan : 1); r++) {
             float *row = in.receivers[m + r] + at;
             W2V_OPAQUE(row);
-            W2V_UNROLLED_FOR (int i = 0; i < width; i++) {
+            W2V_UNROLLED_FOR (int i = width - 1; i >= 0; i--) {
                 const size_t lanes = lanes_of(i, width, part);
                 store(row + i * LANES, vec_add(load(row + i * LANES, lanes), dx[m][i]), lanes);
             }

@@ -13,7 +13,7 @@ from w2v.training.run import Advance, Schedule, Tally
 
 MOST_PRIVATE_WORKERS = 64
 """The most workers whose merging of private rows is tested in lock step. More share plain rows."""
-_MOST_PRIVATE_FLOATS = 1 << 17
+_MOST_PRIVATE_FLOATS = 1 << 18
 FLOPS_BETWEEN_CHECKS = 10**9
 
 
