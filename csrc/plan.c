@@ -125,10 +125,28 @@ static void draw_noise(w2v_plan *plan, const w2v_model *model, uint64_t position
     }
 }
 
+/* Finding a rare row's pages stalls even a prefetch. Asked for in one run, many are found at once. */
+W2V_INLINE void touch_pages(const float *row, size_t size)
+{
+    W2V_PREFETCH_TO_WRITE(row);
+    W2V_PREFETCH_TO_WRITE(row + size - 1);
+}
+
+static void touch_rare_rows(const w2v_plan *plan, const w2v_model *model)
+{
+    for (const w2v_window *window = plan->windows; window < plan->windows + plan->window_count; window++) {
+        touch_pages(plan->inputs[window->center], model->size);
+        if (window->outputs) /* the center's own row, or the end of its path */
+            touch_pages(plan->outputs[window->first_output + (model->nodes ? window->outputs - 1 : 0)], model->size);
+    }
+}
+
 static void find_noise_rows(w2v_plan *plan, const w2v_model *model, w2v_replica *output)
 {
-    for (uint32_t i = 0; i < plan->noise_sets * model->negative; i++)
+    for (uint32_t i = 0; i < plan->noise_sets * model->negative; i++) {
         plan->noise_rows[i] = w2v_replica_use(output, plan->noise[i], W2V_NOISE_LAPS * 3 / 4);
+        touch_pages(plan->noise_rows[i], model->size);
+    }
 }
 
 /* A loop of its own, so that its cache misses overlap. */
@@ -263,4 +281,5 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
     plan->alpha = count ? plan->windows[count - 1].alpha : plan->alpha;
     for (uint32_t i = 0; i < W2V_PLAN_LOOKAHEAD; i++)
         plan->windows[count + i] = (w2v_window){.center = center - 1, .first_output = outputs};
+    touch_rare_rows(plan, shared_model);
 }
