@@ -5,6 +5,7 @@
  * The architectures here choose a window's inputs; plan.c has chosen its outputs. */
 #include "../dispatch.h"
 #include "step.h"
+#include "sum.h"
 
 /* A window's context words, as one run of rows. */
 typedef struct {
@@ -32,7 +33,7 @@ W2V_INLINE void skip_gram(w2v_worker *worker, const w2v_window *window, context 
                 row_clear(gradients[i] = w2v_scratch_row(&worker->gradients, i), size);
             in.receivers = gradients;
         }
-        step(worker, window, &in, size, seen);
+        step(worker, window, &in, false, size, seen);
         for (uint32_t i = 0; worker->model.locks && i < count; i++)
             add_locked(worker, window, done + i, gradients[i]);
     }
@@ -45,14 +46,20 @@ W2V_INLINE void cbow(w2v_worker *worker, const w2v_window *window, context words
 {
     const float fraction = 1 / (float)words.count;
     float *hidden = worker->hidden.data, *gradient = worker->gradients.data;
-    rows_sum(hidden, words.rows, words.count, worker->model.cbow_mean ? fraction : 1, size);
+    const float scale = worker->model.cbow_mean ? fraction : 1;
+    const bool scored = scores_while_summing(window->outputs, size);
+    if (scored)
+        sum_and_score(hidden, words.rows, words.count, scale, worker->plan.outputs + window->first_output,
+                      worker->steps.data, size);
+    else
+        sum(hidden, words.rows, words.count, scale, size);
     batch in = {&hidden, words.rows, 1, words.count, worker->model.cbow_mean ? 1 : fraction};
     if (worker->model.locks) {
         row_clear(gradient, size);
         in.receivers = &gradient;
         in.fan = 1;
     }
-    step(worker, window, &in, size, seen);
+    step(worker, window, &in, scored, size, seen);
     for (uint32_t i = 0; worker->model.locks && i < words.count; i++)
         add_locked(worker, window, i, gradient);
     worker->predictions++;

@@ -85,37 +85,6 @@ W2V_INLINE void row_clear(float *scratch, size_t size)
         vec_store(scratch + at, vec_set(0));
 }
 
-enum { SUM_BAND = 14 };
-
-W2V_INLINE void sum_band(float *scratch, float *const *rows, uint32_t count, vec scale, size_t at, int width,
-                         size_t part)
-{
-    vec sums[SUM_BAND];
-    W2V_UNROLLED_FOR (int i = 0; i < width; i++)
-        sums[i] = vec_set(0);
-    for (uint32_t r = 0; r < count; r++) {
-        const float *row = rows[r] + at;
-        W2V_OPAQUE(row);
-        W2V_UNROLLED_FOR (int i = 0; i < width; i++)
-            sums[i] = vec_add(sums[i], load(row + i * LANES, lanes_of(i, width, part)));
-    }
-    W2V_UNROLLED_FOR (int i = 0; i < width; i++)
-        vec_store(scratch + at + i * LANES, vec_mul(sums[i], scale));
-}
-
-W2V_INLINE void sum_bands(float *scratch, float *const *rows, uint32_t count, vec scale, size_t size)
-{
-    for (size_t at = 0; at + SUM_BAND * LANES < size; at += SUM_BAND * LANES)
-        sum_band(scratch, rows, count, scale, at, SUM_BAND, LANES);
-    LAST_BAND(size, SUM_BAND, sum_band, scratch, rows, count, scale)
-}
-
-/* scratch = scale * the sum of the rows */
-W2V_NOINLINE void rows_sum(float *scratch, float *const *rows, uint32_t count, float scale, size_t size)
-{
-    FOR_SIZE(sum_bands(scratch, rows, count, vec_set(scale), size));
-}
-
 static void row_add(float *row, const float *scratch, float scale, size_t size)
 {
     for (size_t i = 0; i < size; i++)

@@ -34,7 +34,9 @@ static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *c
                                           worker->plan.kept[window->center].word, window->alpha);
 }
 
-W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *in, size_t size, likelihood *seen)
+/* `scored`: the first tile's scores are in `worker->steps` already. */
+W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *in, bool scored, size_t size,
+                     likelihood *seen)
 {
     float *const *inputs = in->inputs;
     const uint32_t count = in->count;
@@ -50,7 +52,8 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *
                 memcpy(steps + m * W2V_STEP_STRIDE, w2v_scratch_row(&worker->softmax, m) + done, width * sizeof(float));
         } else {
             for (uint32_t n = 0; n < width; n += W2V_TILE) {
-                score(steps + n, W2V_STEP_STRIDE, inputs, count, size, outputs + n, width - n);
+                if (!scored || done + n > 0)
+                    score(steps + n, W2V_STEP_STRIDE, inputs, count, size, outputs + n, width - n);
                 sigmoid_steps(worker, steps + n, count, labels + n, W2V_MIN(width - n, W2V_TILE), window->alpha, seen);
             }
         }
