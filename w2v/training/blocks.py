@@ -9,7 +9,6 @@ from w2v.arrays import Tokens
 from w2v.settings import Settings, window_sides
 
 SMALLEST, LARGEST = 1 << 12, 1 << 16
-_MOST_FLOATS = 1 << 23  # tokens times vector_size
 
 
 class Block(NamedTuple):
@@ -21,11 +20,9 @@ class Block(NamedTuple):
     position: int  # of tokens[0] in the pass
 
 
-def block_size(tokens: int, settings: Settings) -> int:
+def block_size(tokens: int, workers: int) -> int:
     """Small enough for all the workers to finish together."""
-    if settings.workers == 1:
-        return LARGEST
-    return max(min(tokens // (16 * settings.workers), LARGEST, _MOST_FLOATS // settings.vector_size), SMALLEST)
+    return LARGEST if workers == 1 else min(max(tokens // (16 * workers), SMALLEST), LARGEST)
 
 
 def margin(settings: Settings) -> int:

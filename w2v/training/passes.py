@@ -27,7 +27,7 @@ class Pass:
     ) -> None:
         self._network, self._settings, self._schedule = network, settings, schedule
         part = max(math.ceil(tokens / parts), 1)
-        size = blocks.block_size(part, settings)
+        size = blocks.block_size(part, settings.workers)
         self._workers = min(settings.workers, math.ceil(part / size))
         self._in_rounds = settings.deterministic and self._workers > 1
         size = round_size(tokens, self._workers) if self._in_rounds else size
