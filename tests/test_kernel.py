@@ -70,7 +70,7 @@ def train_here(simd, problem):
 
 
 def check_kernel(
-    simd, objective, sg, size=20, words=40, sides=(3, 3), negative=5, cbow_mean=True, locked=False, private=0
+    simd, objective, sg, size=20, words=40, sides=(3, 3), negative=5, cbow_mean=True, locked=False, private=0, longest=30
 ):
     """`simd` names a kernel of this machine, or is a function like `train_here` for another."""
     rng = np.random.default_rng(size + words)
@@ -78,7 +78,7 @@ def check_kernel(
     start = (rng.standard_normal((3, words, size)) * 0.8 / size**0.25).astype(np.float32)
     start[0] /= 1 if cbow_mean else 3
     locks = rng.choice([0, 0.5, 1], words).astype(np.float32) if locked else np.ones(words, np.float32)
-    sentences = [rng.integers(words, size=length).tolist() for length in (1, 2, 30, 7)]
+    sentences = [rng.integers(words, size=length).tolist() for length in (1, 2, longest, 7)]
     unigram, paths = _core.UnigramTable(counts, 0.75), _core.HuffmanPaths(_core.huffman_tree(counts))
 
     noise_sets = 16 if size >= 512 and sum(sides) < 16 else 64
@@ -133,6 +133,11 @@ def test_objectives(simd, objective, sg, case):
 def test_every_size(simd, sg):
     for size in SIZES:
         check_kernel(simd, "ns", sg, size=size)
+
+
+@pytest.mark.parametrize(("size", "sides"), [(511, (3, 3)), (512, (3, 3)), (512, (8, 8))])
+def test_negatives_are_drawn_anew_for_each_span(simd, size, sides):
+    check_kernel(simd, "ns", sg=0, size=size, sides=sides, longest=600)
 
 
 @pytest.mark.parametrize("sg", [0, 1])

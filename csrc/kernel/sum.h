@@ -3,7 +3,7 @@
 
 enum { SUM_BAND = 14, SCORING_BAND = SUM_BAND - W2V_TILE };
 
-/* When `scoring`, a constant, the band is also multiplied into the `dots` of a tile of them. */
+/* When `scoring`, a constant, the band is also multiplied into the `dots` of a tile of `outputs`. */
 W2V_INLINE void sum_band(float *hidden, float *const *rows, uint32_t count, vec scale, bool scoring,
                          const float *const *outputs, vec *dots, size_t at, int width, size_t part)
 {
