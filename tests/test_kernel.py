@@ -70,7 +70,17 @@ def train_here(simd, problem):
 
 
 def check_kernel(
-    simd, objective, sg, size=20, words=40, sides=(3, 3), negative=5, cbow_mean=True, locked=False, private=0, longest=30
+    simd,
+    objective,
+    sg,
+    size=20,
+    words=40,
+    sides=(3, 3),
+    negative=5,
+    cbow_mean=True,
+    locked=False,
+    private=0,
+    longest=30,
 ):
     """`simd` names a kernel of this machine, or is a function like `train_here` for another."""
     rng = np.random.default_rng(size + words)
