@@ -80,10 +80,11 @@ def random_vectors(rows: int, size: int, seed: Any, workers: int) -> Floats:
 
     def fill(start: int) -> None:
         part = vectors.reshape(-1)[start : start + _FLOATS_AT_ONCE]
-        np.random.Generator(np.random.PCG64(seed).advance(start // 2)).random(dtype=np.float32, out=part)  # two a step
-        part *= 2
-        part -= 1
-        part /= size
+        # The floats of `Generator.random`, 24 bits each and two a step, which it makes at half this speed.
+        bits = np.random.PCG64(seed).advance(start // 2).random_raw((len(part) + 1) // 2).view(np.uint32)[: len(part)]
+        bits >>= 8
+        bits -= 1 << 23
+        np.divide(bits.view(np.int32), np.float32(size << 23), out=part, dtype=np.float32)
 
     list(ordered_map(fill, range(0, vectors.size, _FLOATS_AT_ONCE), workers, queued=workers))
     return vectors
