@@ -22,7 +22,8 @@ typedef struct {
 
 static inline bool w2v_scratch_init(w2v_scratch *scratch, size_t rows, size_t size)
 {
-    scratch->stride = (size + W2V_LINE_FLOATS - 1) / W2V_LINE_FLOATS * W2V_LINE_FLOATS;
+    /* An odd number of lines, so that the rows start in different cache sets. */
+    scratch->stride = ((size + W2V_LINE_FLOATS - 1) / W2V_LINE_FLOATS | 1) * W2V_LINE_FLOATS;
     scratch->allocation = calloc(rows * scratch->stride + W2V_LINE_FLOATS, sizeof(float));
     if (!scratch->allocation)
         return false;
