@@ -8,6 +8,7 @@
 typedef struct {
     const char *name;
     w2v_kernel *kernel;
+    w2v_merger *merge;
     w2v_scanner *scan;
 } w2v_instruction_set;
 
@@ -17,6 +18,7 @@ enum { W2V_MOST_INSTRUCTION_SETS = 3 };
 int w2v_instruction_sets(w2v_instruction_set sets[W2V_MOST_INSTRUCTION_SETS]);
 
 w2v_kernel w2v_kernel_avx512, w2v_kernel_avx2, w2v_kernel_neon, w2v_kernel_portable;
+w2v_merger w2v_merge_avx512, w2v_merge_avx2, w2v_merge_neon, w2v_merge_portable;
 w2v_scanner w2v_scan_avx512, w2v_scan_avx2, w2v_scan_neon, w2v_scan_portable;
 
 #endif

@@ -17,6 +17,12 @@
 #define W2V_SLACK 8.0f
 
 /* `shared` holds the others' changes since `base`, and takes those of `mine`. */
-void w2v_merge_row(float *shared, const float *mine, const float *base, size_t size, float slack);
+typedef struct {
+    float *shared;
+    const float *mine, *base;
+} w2v_copies;
+
+/* Merge `row`, and meanwhile fetch `next`, unless that is NULL. kernel/merge.h is the body. */
+typedef void w2v_merger(const w2v_copies *row, const w2v_copies *next, size_t size, float slack);
 
 #endif

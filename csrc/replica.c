@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "merge.h"
-
 static float *shared_row(const w2v_replica *replica, uint32_t slot)
 {
     return replica->shared + (replica->first + slot) * replica->size;
@@ -39,7 +37,13 @@ void w2v_replica_free(w2v_replica *replica)
     free(replica->bases.allocation);
 }
 
-void w2v_replica_merge(w2v_replica *replica, uint32_t least_uses, float alpha)
+static w2v_copies copies_of(const w2v_replica *replica, uint32_t slot)
+{
+    return (w2v_copies){shared_row(replica, slot), w2v_scratch_row(&replica->rows, slot),
+                        w2v_scratch_row(&replica->bases, slot)};
+}
+
+void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_uses, float alpha)
 {
     enum { AHEAD = 2 };
     uint32_t *due = replica->due, count = 0;
@@ -47,17 +51,11 @@ void w2v_replica_merge(w2v_replica *replica, uint32_t least_uses, float alpha)
         due[count] = slot;
         count += replica->uses[slot] >= least_uses;
     }
-    for (uint32_t i = 0; i < count + AHEAD; i++) {
-        if (i < count) {
-            w2v_prefetch_row(shared_row(replica, due[i]), replica->size, true);
-            w2v_prefetch_row(w2v_scratch_row(&replica->bases, due[i]), replica->size, false);
-        }
-        if (i < AHEAD)
-            continue;
-        uint32_t slot = due[i - AHEAD];
-        w2v_merge_row(shared_row(replica, slot), w2v_scratch_row(&replica->rows, slot),
-                      w2v_scratch_row(&replica->bases, slot), replica->size, W2V_SLACK * alpha);
-        copy_in(replica, slot);
-        replica->uses[slot] = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const w2v_copies row = copies_of(replica, due[i]),
+                         next = copies_of(replica, due[W2V_MIN(i + AHEAD, count - 1)]);
+        merge(&row, &next, replica->size, W2V_SLACK * alpha);
+        copy_in(replica, due[i]);
+        replica->uses[due[i]] = 0;
     }
 }

@@ -103,7 +103,8 @@ static void merge_chunk(w2v_worker *const *team, uint32_t workers, int matrix, s
         for (uint64_t bits = copied(replica, chunks)[chunk]; bits;) {
             uint32_t row = w2v_take_first(&bits, chunk);
             if (w2v_has(&seen, row % 64)) {
-                w2v_merge_row(merged[row % 64], copy_of(replica, row), shared + row * size, size, W2V_SLACK * alpha);
+                const w2v_copies copies = {merged[row % 64], copy_of(replica, row), shared + row * size};
+                team[0]->merge(&copies, NULL, size, W2V_SLACK * alpha);
             } else {
                 w2v_include(&seen, row % 64);
                 merged[row % 64] = copy_of(replica, row);

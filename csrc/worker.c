@@ -13,13 +13,14 @@ static bool init_weights(w2v_weights *weights, const w2v_model *model, uint32_t 
                             model->nodes ? nodes : 0);
 }
 
-w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, w2v_privacy privacy)
+w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, w2v_merger *merge, w2v_privacy privacy)
 {
     w2v_worker *worker = calloc(1, sizeof *worker);
     if (!worker)
         return NULL;
     worker->model = *model;
     worker->kernel = kernel;
+    worker->merge = merge;
     worker->privacy = privacy;
     w2v_sigmoid_init(&worker->sigmoid);
     if (init_weights(&worker->weights, model, privacy.rows) && w2v_plan_init(&worker->plan, model, privacy.windows) &&
@@ -53,10 +54,10 @@ bool w2v_worker_load(w2v_worker *worker, const w2v_block *block)
     return ok;
 }
 
-static void merge(w2v_worker *worker, uint32_t least_uses)
+static void merge_due_rows(w2v_worker *worker, uint32_t least_uses)
 {
     for (int m = 0; m < W2V_MATRICES; m++)
-        w2v_replica_merge(&worker->weights.of[m], least_uses, worker->plan.alpha);
+        w2v_replica_merge(&worker->weights.of[m], worker->merge, least_uses, worker->plan.alpha);
 }
 
 bool w2v_worker_run(w2v_worker *worker, uint64_t flops)
@@ -68,9 +69,9 @@ bool w2v_worker_run(w2v_worker *worker, uint64_t flops)
         if (plan->window_count == 0)
             continue;
         worker->kernel(worker);
-        merge(worker, worker->privacy.uses);
+        merge_due_rows(worker, worker->privacy.uses);
     }
     return plan->next < plan->last;
 }
 
-void w2v_worker_flush(w2v_worker *worker) { merge(worker, 0); }
+void w2v_worker_flush(w2v_worker *worker) { merge_due_rows(worker, 0); }

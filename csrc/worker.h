@@ -28,6 +28,7 @@ struct w2v_worker {
 
     w2v_model model;
     w2v_kernel *kernel;
+    w2v_merger *merge;
     w2v_sigmoid_table sigmoid;
     w2v_weights weights;
     w2v_privacy privacy;
@@ -39,7 +40,7 @@ struct w2v_worker {
 };
 
 /* NULL if memory ran out. */
-w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, w2v_privacy privacy);
+w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, w2v_merger *merge, w2v_privacy privacy);
 void w2v_worker_free(w2v_worker *worker);
 
 bool w2v_worker_load(w2v_worker *worker, const w2v_block *block);

@@ -64,8 +64,8 @@ static int train(void)
         .points = points,
         .longest_path = (uint32_t)words,
     };
-    w2v_worker *worker =
-        w2v_worker_new(&model, KERNEL, (w2v_privacy){.rows = (uint32_t)p->private_rows, .windows = 8, .uses = 1});
+    w2v_worker *worker = w2v_worker_new(&model, KERNEL, MERGE,
+                                        (w2v_privacy){.rows = (uint32_t)p->private_rows, .windows = 8, .uses = 1});
     if (!worker || !w2v_worker_load(worker, &block) || w2v_worker_run(worker, UINT64_MAX / 2))
         return 3;
     w2v_worker_flush(worker);

@@ -13,11 +13,12 @@ from w2v.callbacks import Checkpoint, EarlyStopping
 from w2v.training import rounds
 
 
-def merged(theirs, mine, slack=0.2):
-    base = np.full((1, 11), 0.5, np.float32)
-    theirs, mine = (base + np.pad(np.float32(change), (9, 0)) for change in (theirs, mine))
-    _core.merge_rows(theirs, mine, base, slack)
-    return (theirs - base)[0, 9:]
+def merged(simd, theirs, mine, size):
+    """The two components are the first and the last, which may be in a part of a register."""
+    base = np.full((1, size), 0.5, np.float32)
+    theirs, mine = (base + np.insert(np.float32(change), 1, np.zeros(size - 2)) for change in (theirs, mine))
+    _core.merge_rows(simd, theirs, mine, base, 0.2)
+    return (theirs - base)[0, [0, -1]]
 
 
 @pytest.mark.parametrize(
@@ -33,8 +34,9 @@ def merged(theirs, mine, slack=0.2):
         ([1, 0], [3, 1], [3, 1]),
     ],
 )
-def test_changes_add_up_unless_they_are_the_same_long_move(theirs, mine, together):
-    np.testing.assert_allclose(merged(theirs, mine), together, atol=1e-4)
+def test_changes_add_up_unless_they_are_the_same_long_move(simd, theirs, mine, together):
+    for size in 2, 11, 32, 100:
+        np.testing.assert_allclose(merged(simd, theirs, mine, size), together, atol=1e-4)
 
 
 def zipf(sentences=1500, length=20):

@@ -25,7 +25,7 @@ def require(*programs):
 
 def build(compiler, name, program, *inputs):
     core = [path for path in CSRC.glob("*.c") if path.name != "dispatch.c"]
-    names = [f"-DKERNEL=w2v_kernel_{name}", f"-DSCAN=w2v_scan_{name}"]
+    names = [f"-DKERNEL=w2v_kernel_{name}", f"-DMERGE=w2v_merge_{name}", f"-DSCAN=w2v_scan_{name}"]
     subprocess.run([compiler, *COMMON, *names, "-c", ROOT / "tests/driver.c", "-o", f"{program}.o"], check=True)
     subprocess.run([compiler, *COMMON, f"{program}.o", *core, *inputs, "-static", "-lm", "-o", program], check=True)
 

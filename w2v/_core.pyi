@@ -126,7 +126,9 @@ class Team:
     def separate(self, member: int) -> None: ...
     def merge(self, member: int, alpha: float) -> None: ...
 
-def merge_rows(merged: NDArray[np.float32], mine: NDArray[np.float32], base: NDArray[np.float32], slack: float) -> None:
+def merge_rows(
+    simd: str, merged: NDArray[np.float32], mine: NDArray[np.float32], base: NDArray[np.float32], slack: float
+) -> None:
     """`merged` holds the others' changes since `base`, and takes those of `mine`."""
 
 def read_rows(buffer: bytes, vectors: NDArray[Any], binary: bool) -> tuple[NDArray[np.int64], int, str | None]:

@@ -40,6 +40,8 @@ W2V_INLINE void vec_store(float *to, vec a) { vec_store_part(to, a, LANES); }
 
 #define IN_REGISTER(value) (void)0
 #define KERNEL w2v_kernel_portable
+#define MERGE w2v_merge_portable
 #define SCAN w2v_scan_portable
 #include "body.h"
+#include "merge.h"
 #include "scan.h"

@@ -1,5 +1,8 @@
 /* Fetching the rows of a window to come. A burst of misses would stall the processor, so they are
  * streamed: as an update passes along its own rows, it asks for as much of those. */
+#ifndef W2V_PREFETCH_H
+#define W2V_PREFETCH_H
+
 #include "../worker.h"
 
 typedef struct {
@@ -29,3 +32,5 @@ W2V_INLINE void stream_in(const float *from, int registers)
     W2V_UNROLLED_FOR (int at = 0; at < registers * LANES; at += W2V_LINE_FLOATS)
         W2V_PREFETCH_TO_WRITE(from + at);
 }
+
+#endif

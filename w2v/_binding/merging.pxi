@@ -5,9 +5,6 @@ cdef extern from "rounds.h" nogil:
     bint w2v_round_separate(w2v_worker **, uint32_t, uint32_t)
     void w2v_round_merge(w2v_worker **, uint32_t, uint32_t, float)
 
-cdef extern from "merge.h" nogil:
-    void w2v_merge_row(float *, const float *, const float *, size_t, float)
-
 
 cdef class Team:
     cdef readonly tuple members
@@ -45,10 +42,13 @@ cdef class Team:
             w2v_round_merge(self.team, self.size, member, alpha)
 
 
-def merge_rows(float[:, ::1] merged not None, const float[:, ::1] mine not None, const float[:, ::1] base not None,
-               float slack):
+def merge_rows(str simd, float[:, ::1] merged not None, const float[:, ::1] mine not None,
+               const float[:, ::1] base not None, float slack):
     cdef Py_ssize_t row, rows = merged.shape[0], size = merged.shape[1]
+    cdef int chosen = INSTRUCTION_SETS.index(simd)
+    cdef w2v_copies copies
     require(mine.shape[0] == base.shape[0] == rows and mine.shape[1] == base.shape[1] == size, "matrices of one shape")
     with nogil:
         for row in range(rows):
-            w2v_merge_row(&merged[row, 0], &mine[row, 0], &base[row, 0], size, slack)
+            copies.shared, copies.mine, copies.base = &merged[row, 0], &mine[row, 0], &base[row, 0]
+            instruction_sets[chosen].merge(&copies, NULL, size, slack)

@@ -27,14 +27,23 @@ cdef extern from "dispatch.h" nogil:
         uint64_t words, predictions
         double loss
 
+    ctypedef struct w2v_copies:
+        float *shared
+        const float *mine
+        const float *base
+
+    ctypedef void w2v_kernel(w2v_worker *) noexcept nogil
+    ctypedef void w2v_merger(const w2v_copies *, const w2v_copies *, size_t, float) noexcept nogil
+
     ctypedef struct w2v_instruction_set:
         const char *name
-        void (*kernel)(w2v_worker *) noexcept nogil
+        w2v_kernel *kernel
+        w2v_merger *merge
         bint (*scan)(const w2v_scan *) noexcept nogil
 
     enum: W2V_MOST_INSTRUCTION_SETS
     int w2v_instruction_sets(w2v_instruction_set *)
-    w2v_worker *w2v_worker_new(const w2v_model *, void (*)(w2v_worker *) noexcept nogil, w2v_privacy)
+    w2v_worker *w2v_worker_new(const w2v_model *, w2v_kernel *, w2v_merger *, w2v_privacy)
     void w2v_worker_free(w2v_worker *)
     bint w2v_worker_load(w2v_worker *, const w2v_block *)
     bint w2v_worker_run(w2v_worker *, uint64_t)
@@ -85,10 +94,10 @@ cdef class Worker:
     def __cinit__(self, Network network not None, str simd, uint32_t private_rows=0, uint32_t windows=0,
             uint32_t uses=1):
         self.network = network
-        cdef int chosen = INSTRUCTION_SETS.index(simd)
+        cdef w2v_instruction_set chosen = instruction_sets[INSTRUCTION_SETS.index(simd)]
         cdef w2v_privacy privacy = w2v_privacy(private_rows, windows, uses)
         with nogil:
-            self.worker = w2v_worker_new(&network.model, instruction_sets[chosen].kernel, privacy)
+            self.worker = w2v_worker_new(&network.model, chosen.kernel, chosen.merge, privacy)
         allocated(self.worker != NULL)
 
     def __dealloc__(self):

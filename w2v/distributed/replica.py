@@ -14,6 +14,7 @@ from w2v.corpus.source import Reading, Source
 from w2v.corpus.text_files import TextFiles
 from w2v.distributed.exchange import Exchange, Rows
 from w2v.distributed.shares import Span
+from w2v.machine import simd
 from w2v.settings import Settings
 from w2v.training.network import Tables, network
 from w2v.training.outputs import Outputs
@@ -103,6 +104,6 @@ class Replica:
         for name, rows in merged.items():
             base = self._owned[name][: len(rows)]
             for other in others:
-                _core.merge_rows(rows, other[name], base, self._exchange.slack(alpha))
+                _core.merge_rows(simd(), rows, other[name], base, self._exchange.slack(alpha))
             base[:] = rows
         return merged
