@@ -16,7 +16,7 @@ from w2v.arrays import aligned_zeros
 from w2v.training.network import keep_chances
 
 WINDOWS, SIZE = 1 << 20, 100
-SETS, SPAN = 64, 368  # of negatives, and the windows that share them: 512 tokens after subsampling
+SETS, SPAN = 32, 256  # of negatives, and the windows that share them
 
 
 def compiled() -> ctypes.CDLL:

@@ -49,6 +49,13 @@ W2V_INLINE void w2v_prefetch_row(const float *row, size_t size, bool to_write)
     }
 }
 
+/* Finding a rare row's pages stalls even a prefetch. Asked for in one run, many are found at once. */
+W2V_INLINE void w2v_touch_pages(const float *row, size_t size)
+{
+    W2V_PREFETCH_TO_WRITE(row);
+    W2V_PREFETCH_TO_WRITE(row + size - 1);
+}
+
 /* glibc keeps what threads have freed, until it is asked for it. */
 static inline void w2v_return_free_memory(void)
 {

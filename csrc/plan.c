@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "bitset.h"
+#include "pairing.h"
 
 /* Spare labels, because the kernel reads them eight at a time. */
 enum { OUTPUT_SLACK = 8, USUAL_OUTPUTS = 16384 };
@@ -13,25 +14,16 @@ static size_t most_outputs(const w2v_model *model)
     return (model->output ? (size_t)model->negative + 1 : 0) + (model->nodes ? model->longest_path : 0);
 }
 
-/* The usual sets of very long rows would overflow the second-level cache. */
-static uint32_t noise_sets(const w2v_model *model)
-{
-    enum { USUAL = 64, FEW = 16, VERY_LONG_ROW = 512 };
-    return model->size >= VERY_LONG_ROW && model->left + model->right < FEW ? FEW : USUAL;
-}
-
 bool w2v_plan_init(w2v_plan *plan, const w2v_model *model, uint32_t windows)
 {
     size_t most = most_outputs(model);
-    windows = windows ? W2V_MIN(windows, W2V_PLAN_WINDOWS) : W2V_PLAN_WINDOWS;
+    windows = windows ? W2V_MIN(windows, W2V_SPAN_WINDOWS) : W2V_SPAN_WINDOWS;
     *plan = (w2v_plan){.most_windows = (uint32_t)W2V_MIN(USUAL_OUTPUTS / (most + 1) + 1, windows)};
     size_t capacity = plan->most_windows * most + OUTPUT_SLACK;
     plan->outputs = calloc(capacity, sizeof *plan->outputs);
     plan->labels = calloc(capacity, sizeof *plan->labels);
-    plan->noise_sets = noise_sets(model);
-    plan->noise = calloc(plan->noise_sets * model->negative + 1, sizeof *plan->noise);
-    plan->noise_rows = calloc(plan->noise_sets * model->negative + 1, sizeof *plan->noise_rows);
-    return plan->outputs && plan->labels && plan->noise && plan->noise_rows;
+    plan->in_pairs = w2v_pairs_pay(model, windows);
+    return plan->outputs && plan->labels && w2v_noise_init(&plan->noise, model);
 }
 
 void w2v_plan_free(w2v_plan *plan)
@@ -40,8 +32,7 @@ void w2v_plan_free(w2v_plan *plan)
     free(plan->inputs);
     free(plan->outputs);
     free(plan->labels);
-    free(plan->noise);
-    free(plan->noise_rows);
+    w2v_noise_free(&plan->noise);
 }
 
 /* Append the survivors among tokens [from, to), and return how many words are kept by then. */
@@ -65,7 +56,7 @@ static uint32_t subsample(w2v_plan *plan, const w2v_model *model, uint32_t from,
 bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights, const w2v_block *block)
 {
     void *grown;
-    plan->next = plan->last = plan->kept_count = plan->sentence_end = 0;
+    plan->next = plan->last = plan->kept_count = plan->sentence_end = plan->planned = 0;
     if (!(grown = w2v_reserve(plan->kept, &plan->kept_capacity, block->count, sizeof *plan->kept)))
         return false;
     plan->kept = grown;
@@ -74,7 +65,6 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
     plan->inputs = grown;
 
     plan->block = *block;
-    plan->noise_end = 0;
     uint32_t sentences = 0;
     plan->next = subsample(plan, model, 0, block->first, &sentences);
     plan->last = subsample(plan, model, block->first, block->end, &sentences);
@@ -107,45 +97,19 @@ static uint32_t reach(const w2v_model *model, uint32_t side, uint64_t bits)
     return side - (model->shrink_windows ? w2v_below(bits, side) : 0);
 }
 
-static uint64_t window_bits(const w2v_block *block, uint64_t position) { return w2v_random(~block->seed, position); }
-
-/* Draw the negatives of the span that holds this position. */
-static void draw_noise(w2v_plan *plan, const w2v_model *model, uint64_t position)
+/* The negatives of the span that starts with this one of the block's windows. */
+static void draw_noise(w2v_plan *plan, const w2v_model *model, uint32_t window)
 {
-    const uint32_t negative = model->negative, words = model->words;
-    const w2v_unigram_bucket *unigram = model->unigram;
-    uint32_t *noise = plan->noise;
-    const uint32_t span = W2V_NOISE_LAPS * plan->noise_sets;
-    const uint64_t start = position - position % span;
-    plan->noise_end = start + span;
-    for (uint32_t set = 0; set < plan->noise_sets; set++) {
-        uint64_t bits = window_bits(&plan->block, start + set);
-        for (uint32_t i = 0; i < negative; i++)
-            *noise++ = w2v_unigram_draw(unigram, words, bits = w2v_random_after(bits));
-    }
-}
-
-/* Finding a rare row's pages stalls even a prefetch. Asked for in one run, many are found at once. */
-W2V_INLINE void touch_pages(const float *row, size_t size)
-{
-    W2V_PREFETCH_TO_WRITE(row);
-    W2V_PREFETCH_TO_WRITE(row + size - 1);
+    w2v_noise_draw(&plan->noise, model, ~plan->block.seed, plan->block.position + plan->block.first + window);
 }
 
 static void touch_rare_rows(const w2v_plan *plan, const w2v_model *model)
 {
     for (const w2v_window *window = plan->windows; window < plan->windows + plan->window_count; window++) {
-        touch_pages(plan->inputs[window->center], model->size);
+        w2v_touch_pages(plan->inputs[window->center], model->size);
         if (window->outputs) /* the center's own row, or the end of its path */
-            touch_pages(plan->outputs[window->first_output + (model->nodes ? window->outputs - 1 : 0)], model->size);
-    }
-}
-
-static void find_noise_rows(w2v_plan *plan, const w2v_model *model, w2v_replica *output)
-{
-    for (uint32_t i = 0; i < plan->noise_sets * model->negative; i++) {
-        plan->noise_rows[i] = w2v_replica_use(output, plan->noise[i], W2V_NOISE_LAPS * 3 / 4);
-        touch_pages(plan->noise_rows[i], model->size);
+            w2v_touch_pages(plan->outputs[window->first_output + (model->nodes ? window->outputs - 1 : 0)],
+                            model->size);
     }
 }
 
@@ -179,16 +143,14 @@ void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *
             survey_path(model, plan->kept[center].word, weights->nodes.used);
         if (model->output)
             w2v_include(output, plan->kept[center].word);
-        uint64_t position = plan->block.position + plan->kept[center].offset;
-        if (model->unigram && position >= plan->noise_end) {
-            draw_noise(plan, model, position);
-            for (uint32_t i = 0; i < plan->noise_sets * model->negative; i++)
-                w2v_include(output, plan->noise[i]);
-        }
+    }
+    for (uint32_t window = 0; model->unigram && window < plan->last - plan->next; window += W2V_SPAN_WINDOWS) {
+        draw_noise(plan, model, window);
+        for (uint32_t i = 0; i < plan->noise.sets * model->negative; i++)
+            w2v_include(output, plan->noise.words[i]);
     }
     for (uint32_t word = 0; model->full_softmax && word < model->words; word++)
         w2v_include(output, word);
-    plan->noise_end = 0;
 }
 
 /* The objectives. Each lists the rows that `word` is scored against, and returns their number. */
@@ -231,24 +193,22 @@ W2V_INLINE uint32_t softmax_outputs(const w2v_model *model, w2v_replica *output,
     return model->words;
 }
 
-void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights *shared_weights, uint64_t most_work)
+/* The next windows, in the text's order. */
+static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights weights, uint32_t room,
+                         uint64_t most_work)
 {
     /* Local copies, which the compiler knows the stores below cannot change. */
     const w2v_model model = *shared_model;
     const w2v_block block = plan->block;
-    w2v_weights weights = *shared_weights;
 
-    const uint32_t end = W2V_MIN(plan->last, plan->next + plan->most_windows);
-    if (model.nodes)
-        prefetch_paths(plan, shared_model, end);
     uint32_t count = 0, outputs = 0, center = plan->next;
     uint64_t work = 0;
-    for (; center < end && work < most_work; center++) {
+    for (; center < plan->last && count < room && work < most_work; center++) {
         if (center >= plan->sentence_end)
             find_sentence(plan, center);
         uint32_t word = plan->kept[center].word;
         uint64_t position = block.position + plan->kept[center].offset;
-        uint64_t bits = window_bits(&block, position);
+        uint64_t bits = w2v_random(~block.seed, position);
         uint32_t left = reach(&model, model.left, bits), right = reach(&model, model.right, bits);
         left = W2V_MIN(left, center - plan->sentence_first);
         right = W2V_MIN(right, plan->sentence_end - 1 - center);
@@ -263,16 +223,13 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
         if (model.full_softmax)
             outputs += softmax_outputs(&model, &weights.output, plan->outputs + outputs);
         else if (model.output) {
-            if (position >= plan->noise_end) {
-                draw_noise(plan, shared_model, position);
-                find_noise_rows(plan, shared_model, &shared_weights->output);
-            }
-            size_t set = (position & (plan->noise_sets - 1)) * model.negative;
-            outputs += sampled_outputs(&model, &weights.output, word, plan->noise + set, plan->noise_rows + set,
+            size_t set = w2v_noise_set(&plan->noise, plan->planned + count) * model.negative;
+            outputs += sampled_outputs(&model, &weights.output, word, plan->noise.words + set, plan->noise.rows + set,
                                        plan->outputs + outputs, plan->labels + outputs);
         }
         float alpha = (float)(block.alpha - block.decay * (double)(int64_t)W2V_MIN(position, block.last_position));
-        plan->windows[count++] = (w2v_window){center - left, center, center + right + 1, first, outputs - first, alpha};
+        plan->windows[count++] =
+            (w2v_window){center - left, center, center + right + 1, first, outputs - first, .alpha = alpha};
         work += model.skip_gram ? (uint64_t)(left + right) * (outputs - first) : left + right + outputs - first;
     }
     plan->next = center;
@@ -281,5 +238,21 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights
     plan->alpha = count ? plan->windows[count - 1].alpha : plan->alpha;
     for (uint32_t i = 0; i < W2V_PLAN_LOOKAHEAD; i++)
         plan->windows[count + i] = (w2v_window){.center = center - 1, .first_output = outputs};
-    touch_rare_rows(plan, shared_model);
+}
+
+void w2v_plan_windows(w2v_plan *plan, const w2v_model *model, w2v_weights *weights, uint64_t most_work)
+{
+    const uint32_t in_span = plan->planned % W2V_SPAN_WINDOWS;
+    const uint32_t room = W2V_MIN(plan->most_windows, W2V_SPAN_WINDOWS - in_span);
+    if (model->nodes)
+        prefetch_paths(plan, model, W2V_MIN(plan->last, plan->next + room));
+    if (model->unigram && in_span == 0) {
+        draw_noise(plan, model, plan->planned);
+        w2v_noise_find_rows(&plan->noise, model, &weights->output);
+    }
+    find_windows(plan, model, *weights, room, most_work);
+    touch_rare_rows(plan, model);
+    if (plan->in_pairs)
+        w2v_pair_windows(plan->windows, plan->window_count, &plan->noise, plan->planned, model->negative);
+    plan->planned += plan->window_count;
 }

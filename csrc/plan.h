@@ -4,15 +4,12 @@
 #define W2V_PLAN_H
 
 #include "model.h"
+#include "noise.h"
 #include "replica.h"
 #include "tokens.h"
+#include "window.h"
 
-enum { W2V_PLAN_WINDOWS = 256, W2V_PLAN_LOOKAHEAD = 3 };
-
-/* Fetching a negative's row costs more than training it. So each span of tokens draws some sets of
- * negatives, which its windows take in turn, for so many laps. Those that share a set are far enough
- * apart to have other contexts, and near enough to find its rows in the cache. */
-enum { W2V_NOISE_LAPS = 8 };
+enum { W2V_PLAN_LOOKAHEAD = 6 }; /* the most windows that the kernel prefetches ahead */
 
 /* A stretch of the corpus. Tokens outside [first, end) serve only as context. */
 typedef struct {
@@ -28,13 +25,6 @@ typedef struct {
     uint32_t word, offset, sentence;
 } w2v_kept;
 
-/* The kept words [first, end), less the one at `center`, predict that one. */
-typedef struct {
-    uint32_t first, center, end;
-    uint32_t first_output, outputs;
-    float alpha;
-} w2v_window;
-
 typedef struct {
     w2v_block block;
     w2v_kept *kept;
@@ -43,17 +33,16 @@ typedef struct {
     uint32_t kept_count, next, last; /* the centers still to plan are [next, last) */
     uint32_t sentence_first, sentence_end;
 
-    w2v_window windows[W2V_PLAN_WINDOWS + W2V_PLAN_LOOKAHEAD]; /* the spare ones are for prefetching only */
+    w2v_window windows[W2V_SPAN_WINDOWS + W2V_PLAN_LOOKAHEAD]; /* the spare ones are for prefetching only */
     uint32_t window_count, most_windows;
     float **outputs; /* the rows that each window is scored against */
     float *labels;   /* and the sigmoid that each should give */
     float alpha;     /* of the last window */
     uint64_t work;   /* input-output pairs in these windows */
 
-    uint32_t noise_sets; /* a power of two */
-    uint64_t noise_end;  /* of the span whose negatives these are */
-    uint32_t *noise;
-    float **noise_rows;
+    w2v_noise noise;
+    uint32_t planned; /* the block's windows so far. No plan runs past the end of a span */
+    bool in_pairs;    /* see pairing.h */
 } w2v_plan;
 
 enum { W2V_MATRICES = 3 };

@@ -16,7 +16,8 @@ static void *take(size_t bytes)
 static int train(void)
 {
     struct {
-        int64_t words, size, tokens, ns, hs, softmax, sg, cbow_mean, left, right, negative, private_rows, locked, seed;
+        int64_t words, size, tokens, ns, hs, softmax, sg, cbow_mean, left, right, negative, private_rows, plan, locked,
+            seed;
         double alpha;
     } *p = take(sizeof *p);
     size_t words = (size_t)p->words, floats = words * (size_t)p->size;
@@ -64,8 +65,9 @@ static int train(void)
         .points = points,
         .longest_path = (uint32_t)words,
     };
-    w2v_worker *worker = w2v_worker_new(&model, KERNEL, MERGE,
-                                        (w2v_privacy){.rows = (uint32_t)p->private_rows, .windows = 8, .uses = 1});
+    w2v_worker *worker =
+        w2v_worker_new(&model, KERNEL, MERGE,
+                       (w2v_privacy){.rows = (uint32_t)p->private_rows, .windows = (uint32_t)p->plan, .uses = 1});
     if (!worker || !w2v_worker_load(worker, &block) || w2v_worker_run(worker, UINT64_MAX / 2))
         return 3;
     w2v_worker_flush(worker);

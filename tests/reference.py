@@ -53,9 +53,9 @@ def random_bits(seed, counter):
     return z ^ z >> 31
 
 
-def negatives(seed, position, buckets, count, sets):
-    """The noise words that the kernel draws for the token at this position."""
-    bits = random_bits(~seed % 2**64, position - position // sets % 8 * sets)
+def negatives(seed, window, buckets, count, sets):
+    """The noise words that the kernel draws for this one of a first block's windows."""
+    bits = random_bits(~seed % 2**64, window - window % 256 + window % sets)
     for _ in range(count):
         bits = (bits * 6364136223846793005 + 1442695040888963407) % 2**64
         word = (bits >> 32) * len(buckets) >> 32

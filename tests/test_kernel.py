@@ -21,7 +21,8 @@ CASES = [
     {"locked": True, "cbow_mean": False, "sides": (12, 12), "negative": 30},
     {"private": 7},
 ]
-SIZES = [*range(1, 35), 40, 48, 50, 56, 57, 64, 65, 100, 112, 113, 128, 224, 225, 300, 768]
+SIZES = [*range(1, 35), 40, 48, 50, 56, 57, 64, 65, 100, 112, 113, 128, 224, 225, 300, 512, 768]
+PAIRED = {"objective": "ns", "sg": 0, "longest": 100, "plan": 256, "alpha": 1e-4}  # slow, so that order matters little
 SEED = 77
 
 
@@ -41,7 +42,7 @@ def test_reference_has_the_gradient_of_its_loss(function, sg, cbow_mean):
             assert gradient[cell] == pytest.approx((above - below) / 2e-6, abs=1e-6)
 
 
-Problem = namedtuple("Problem", "weights counts locks tokens objective sg cbow_mean sides negative private alpha")
+Problem = namedtuple("Problem", "weights counts locks tokens objective sg cbow_mean sides negative private plan alpha")
 
 
 def train_here(simd, problem):
@@ -62,7 +63,7 @@ def train_here(simd, problem):
         locks=problem.locks,
         **objectives,
     )
-    worker = _core.Worker(network, simd, private_rows=problem.private, windows=8)
+    worker = _core.Worker(network, simd, private_rows=problem.private, windows=problem.plan)
     worker.load(problem.tokens, 0, len(problem.tokens), 0, SEED, problem.alpha, 0, 0)
     assert not worker.run(10**12)
     worker.flush()
@@ -81,18 +82,20 @@ def check_kernel(
     locked=False,
     private=0,
     longest=30,
+    plan=8,
+    alpha=2e-4,
 ):
     """`simd` names a kernel of this machine, or is a function like `train_here` for another."""
     rng = np.random.default_rng(size + words)
-    counts, alpha = rng.integers(1, 10 ** rng.integers(1, 6, words)), 2e-4
+    counts = rng.integers(1, 10 ** rng.integers(1, 6, words))
     start = (rng.standard_normal((3, words, size)) * 0.8 / size**0.25).astype(np.float32)
     start[0] /= 1 if cbow_mean else 3
     locks = rng.choice([0, 0.5, 1], words).astype(np.float32) if locked else np.ones(words, np.float32)
     sentences = [rng.integers(words, size=length).tolist() for length in (1, 2, longest, 7)]
     unigram, paths = _core.UnigramTable(counts, 0.75), _core.HuffmanPaths(_core.huffman_tree(counts))
 
-    noise_sets = 16 if size >= 512 and sum(sides) < 16 else 64
-    expected, loss, position = start.astype(float), 0, 0
+    noise_sets = 32 if sum(sides) < 32 else 64
+    expected, loss, windows = start.astype(float), 0, 0
     for sentence in sentences:
         for at, word in enumerate(sentence):
             context, objectives = sentence[max(at - sides[0], 0) : at] + sentence[at + 1 : at + 1 + sides[1]], []
@@ -100,14 +103,14 @@ def check_kernel(
                 path = slice(paths.starts[word], paths.starts[word + 1])
                 objectives.append((reference.binary_loss, expected[2], paths.points[path], 1 - paths.codes[path]))
             if "ns" in objective:
-                drawn = reference.negatives(SEED, position + at, unigram.buckets, negative, noise_sets)
+                drawn = reference.negatives(SEED, windows, unigram.buckets, negative, noise_sets)
                 noise = [n for n in drawn if n != word]
                 objectives.append((reference.binary_loss, expected[1], [word, *noise], np.arange(len(noise) + 1) == 0))
             if objective == "softmax":
                 objectives.append((reference.softmax_loss, expected[1], np.arange(words), np.arange(words) == word))
             if context:
                 loss += reference.descend(expected[0], context, objectives, sg, cbow_mean, alpha, locks)
-        position += len(sentence)
+                windows += 1
 
     tokens = np.array([2 * word + (at == len(s) - 1) for s in sentences for at, word in enumerate(s)], np.uint32)
     problem = Problem(
@@ -121,11 +124,12 @@ def check_kernel(
         sides,
         negative,
         private,
+        plan,
         alpha,
     )
     actual_loss = train_here(simd, problem) if isinstance(simd, str) else simd(problem)
     actual = problem.weights
-    # What is left is the sigmoid table's error, and the order of updates within a window.
+    # What is left is the sigmoid table's error, and the order of updates within a window or a plan.
     for got, wanted, before in zip(actual, expected, start, strict=True):
         np.testing.assert_allclose(got - before, wanted - before, atol=0.01 * np.abs(wanted - before).max(), rtol=0)
     assert np.abs(expected - start).max() > 1e-4
@@ -145,9 +149,26 @@ def test_every_size(simd, sg):
         check_kernel(simd, "ns", sg, size=size)
 
 
-@pytest.mark.parametrize(("size", "sides"), [(511, (3, 3)), (512, (3, 3)), (512, (8, 8))])
-def test_negatives_are_drawn_anew_for_each_span(simd, size, sides):
-    check_kernel(simd, "ns", sg=0, size=size, sides=sides, longest=600)
+@pytest.mark.parametrize("sg", [0, 1])
+@pytest.mark.parametrize("plan", [8, 100, 256])
+@pytest.mark.parametrize("sides", [(3, 3), (15, 16), (16, 16)])
+def test_negatives_are_drawn_anew_for_each_span(simd, sg, plan, sides):
+    check_kernel(simd, "ns", sg, size=200, sides=sides, longest=300, plan=plan)
+
+
+def test_pairs_of_every_size(simd):
+    for size in SIZES:
+        check_kernel(simd, **PAIRED, size=size)
+
+
+def test_pairs_with_every_number_of_negatives_and_the_widest_window(simd):
+    for negative in [*range(1, 14), 15, 16, 23, 24, 29, 30]:
+        check_kernel(simd, **PAIRED, words=300, negative=negative, sides=(negative, negative))
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_a_plan_of_a_whole_span(simd, case):
+    check_kernel(simd, **PAIRED, **case)
 
 
 @pytest.mark.parametrize("sg", [0, 1])

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from tests.helpers import ROOT
-from tests.test_kernel import CASES, OBJECTIVES, SEED, SIZES, check_kernel
+from tests.test_kernel import CASES, OBJECTIVES, PAIRED, SEED, SIZES, check_kernel
 from w2v import _core
 
 pytestmark = pytest.mark.slow
@@ -56,7 +56,7 @@ def ask(command, header, *arrays):
 def train_there(driver, p):
     flags = [name in p.objective for name in ("ns", "hs", "softmax")]
     numbers = *p.weights.shape[1:], len(p.tokens), *flags, p.sg, p.cbow_mean, *p.sides, p.negative, p.private
-    header = struct.pack("<14qd", *numbers, p.locks is not None, SEED, p.alpha)
+    header = struct.pack("<15qd", *numbers, p.plan, p.locks is not None, SEED, p.alpha)
     locks = np.ones(len(p.counts), np.float32) if p.locks is None else p.locks
     result = ask(driver, header, p.weights, locks, p.counts, p.tokens)
     p.weights.flat = np.frombuffer(result, np.float32, offset=8)
@@ -70,6 +70,11 @@ def test_training_agrees_with_the_reference(driver, sg):
             check_kernel(partial(train_there, driver), objective, sg, **case)
     for size in SIZES:
         check_kernel(partial(train_there, driver), "ns", sg, size=size)
+
+
+def test_pairs_agree_with_the_reference(driver):
+    for size in SIZES:
+        check_kernel(partial(train_there, driver), **PAIRED, size=size, negative=5 + size % 3)
 
 
 def test_search_agrees_with_numpy(driver):

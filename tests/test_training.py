@@ -92,8 +92,9 @@ def test_one_worker_gives_the_same_bits_whatever_the_hash_seed():
     assert runs != {small(topics(200), hs=1, sample=0.01, seed=2).wv.vectors.tobytes().hex()}
 
 
-@every_mode
-def test_where_blocks_are_cut_changes_nothing(mode, monkeypatch):
+@pytest.mark.parametrize("sg", [0, 1])
+def test_where_blocks_are_cut_changes_no_window(sg, monkeypatch):
+    mode = {"sg": sg, "hs": 1, "negative": 0}  # negatives are drawn block by block
     sentences = [[word for sentence in topics(150) for word in sentence]]
     whole = small(sentences, sample=0.01, **mode)
     monkeypatch.setattr(blocks, "LARGEST", 701)
@@ -135,7 +136,7 @@ def test_one_sided_windows(sg):
 
 
 def test_a_window_may_span_any_sentence():
-    assert_same_model(small(S, window=10**9, shrink_windows=False), small(S, window=3, shrink_windows=False))
+    assert_same_model(small(S, window=10**9, shrink_windows=False), small(S, window=40, shrink_windows=False))
 
 
 def test_sentences_do_not_see_each_other():

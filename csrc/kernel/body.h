@@ -4,14 +4,9 @@
  *
  * The architectures here choose a window's inputs; plan.c has chosen its outputs. */
 #include "../dispatch.h"
+#include "pair.h"
 #include "step.h"
 #include "sum.h"
-
-/* A window's context words, as one run of rows. */
-typedef struct {
-    float *const *rows;
-    uint32_t count;
-} context;
 
 /* Add a gradient to a context's i-th row, as far as its lock allows. */
 static void add_locked(const w2v_worker *worker, const w2v_window *window, uint32_t i, const float *gradient)
@@ -65,19 +60,31 @@ W2V_INLINE void cbow(w2v_worker *worker, const w2v_window *window, context words
     worker->predictions++;
 }
 
+/* The context is one run of rows while the window's last word stands in for its center. */
+W2V_INLINE context without_center(float **inputs, const w2v_window *window, float **center)
+{
+    *center = inputs[window->center];
+    inputs[window->center] = inputs[window->end - 1];
+    return (context){inputs + window->first, window->end - window->first - 1};
+}
+
 W2V_INLINE void train_windows(w2v_worker *worker, size_t size)
 {
-    float **inputs = worker->plan.inputs;
+    float **inputs = worker->plan.inputs, *center, *second_center;
     likelihood seen = likelihood_new();
     for (uint32_t i = 0; i < worker->plan.window_count; i++) {
         const w2v_window *window = &worker->plan.windows[i];
-        const context words = {inputs + window->first, window->end - window->first - 1};
-        float *center = inputs[window->center];
-        inputs[window->center] = inputs[window->end - 1]; /* the last word stands in for it */
-        if (worker->model.skip_gram)
+        const context words = without_center(inputs, window, &center);
+        if (worker->model.skip_gram) {
             skip_gram(worker, window, words, size, &seen);
-        else
+        } else if (window->paired) {
+            cbow_pair(worker, window, (context[]){words, without_center(inputs, window + 1, &second_center)}, size,
+                      &seen);
+            inputs[window[1].center] = second_center;
+            i++;
+        } else {
             cbow(worker, window, words, size, &seen);
+        }
         inputs[window->center] = center;
     }
     worker->loss += likelihood_loss(&seen);

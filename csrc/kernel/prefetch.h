@@ -11,9 +11,11 @@ typedef struct {
 } stream;
 
 /* Enough windows to outlast a miss. More would crowd the cache. */
-W2V_INLINE int windows_ahead(size_t size)
+W2V_INLINE int windows_ahead(size_t size) { return size <= 8 * LANES ? 3 : size <= 32 * LANES ? 2 : 1; }
+
+W2V_INLINE const float *last_input(const w2v_worker *worker, const w2v_window *window)
 {
-    return size <= 8 * LANES ? W2V_PLAN_LOOKAHEAD : size <= 32 * LANES ? 2 : 1;
+    return worker->plan.inputs[W2V_MIN(window->center + worker->model.right, worker->plan.kept_count - 1)];
 }
 
 /* For the update of a window's outputs from `first` on. The two windows' outputs pair off from the
@@ -22,8 +24,15 @@ W2V_INLINE stream stream_after(const w2v_worker *worker, const w2v_window *windo
 {
     const w2v_plan *plan = &worker->plan;
     const w2v_window *later = window + windows_ahead(size);
-    return (stream){plan->inputs[W2V_MIN(later->center + worker->model.right, plan->kept_count - 1)],
-                    plan->outputs + (later->first_output + later->outputs - window->outputs + first)};
+    const uint32_t end = W2V_MAX(later->first_output + later->outputs, window->outputs); /* pairing reorders them */
+    return (stream){last_input(worker, later), plan->outputs + (end - window->outputs + first)};
+}
+
+/* Where to prefetch for the band at `at`. Updates go down a row, and the processor's own prefetching
+ * helps only a stream that goes up. */
+W2V_INLINE size_t mirrored(size_t size, size_t at, int width)
+{
+    return (size + LANES - 1) / LANES * LANES - at - (size_t)width * LANES;
 }
 
 /* To write: if another core has the row, one message then does the work of two. */

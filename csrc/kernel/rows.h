@@ -4,6 +4,12 @@
 
 #include "../worker.h"
 
+/* A window's context words, as one run of rows. */
+typedef struct {
+    float *const *rows;
+    uint32_t count;
+} context;
+
 /* `part` lanes are inside the row. Callers pass LANES as a constant, and the test folds away. */
 W2V_INLINE vec load(const float *from, size_t part)
 {
@@ -18,16 +24,18 @@ W2V_INLINE void store(float *to, vec value, size_t part)
         vec_store_part(to, value, part);
 }
 
+#define IS_DEFAULT(size) (LANES >= 8 && size == 100)
+
 /* Run a statement with `size` as a constant if it is the default, which unrolls the loops over a row.
  * The functions that do so are not inlined, because in one large function their registers spill. */
-#define FOR_SIZE(statement)              \
-    do {                                 \
-        if (LANES >= 8 && size == 100) { \
-            size = 100;                  \
-            statement;                   \
-        } else {                         \
-            statement;                   \
-        }                                \
+#define FOR_SIZE(statement)     \
+    do {                        \
+        if (IS_DEFAULT(size)) { \
+            size = 100;         \
+            statement;          \
+        } else {                \
+            statement;          \
+        }                       \
     } while (0)
 
 /* Call column(..., at, part) for each register's worth of a row. */
@@ -65,6 +73,14 @@ W2V_INLINE void store(float *to, vec value, size_t part)
         BAND_CASE(13, size, most, band, __VA_ARGS__) \
         BAND_CASE(14, size, most, band, __VA_ARGS__) \
     }
+
+/* Call band(..., at, width, part) on all of a row, from its end down. */
+#define EACH_BAND_DOWN(size, most, band, ...)                                            \
+    do {                                                                                 \
+        LAST_BAND(size, most, band, __VA_ARGS__)                                         \
+        for (size_t end_ = BEFORE_LAST_BAND(size, most); end_ > 0; end_ -= most * LANES) \
+            band(__VA_ARGS__, end_ - most * LANES, most, LANES);                         \
+    } while (0)
 
 W2V_INLINE size_t lanes_of(int i, int width, size_t part) { return i == width - 1 ? part : LANES; }
 

@@ -3,6 +3,9 @@
  * With the score s = x . y and the prediction p = sigmoid(s), or softmax(s) over all the outputs,
  * the cross-entropy has the derivative p - label by s. So with g = alpha * (label - p), descent
  * adds g * y to the input x and g * x to the output y. */
+#ifndef W2V_STEP_H
+#define W2V_STEP_H
+
 #include <string.h>
 
 #include "../softmax.h"
@@ -34,6 +37,20 @@ static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *c
                                           worker->plan.kept[window->center].word, window->alpha);
 }
 
+/* The steps for `width` of a window's outputs, from `first` on. `scored`: the first tile's scores are there already. */
+W2V_INLINE void binary_steps(w2v_worker *worker, const w2v_window *window, uint32_t first, uint32_t width,
+                             float *const *inputs, uint32_t count, float *steps, bool scored, size_t size,
+                             likelihood *seen)
+{
+    float *const *outputs = worker->plan.outputs + window->first_output + first;
+    const float *labels = worker->plan.labels + window->first_output + first;
+    for (uint32_t n = 0; n < width; n += W2V_TILE) {
+        if (!scored || n > 0)
+            score(steps + n, W2V_STEP_STRIDE, inputs, count, size, outputs + n, width - n);
+        sigmoid_steps(worker, steps + n, count, labels + n, W2V_MIN(width - n, W2V_TILE), window->alpha, seen);
+    }
+}
+
 /* `scored`: the first tile's scores are in `worker->steps` already. */
 W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *in, bool scored, size_t size,
                      likelihood *seen)
@@ -44,19 +61,16 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *
     if (worker->model.full_softmax)
         softmax_steps(worker, window, inputs, count);
     for (uint32_t done = 0; done < window->outputs; done += W2V_BATCH_OUTPUTS) {
-        float *const *outputs = worker->plan.outputs + window->first_output + done;
-        const float *labels = worker->plan.labels + window->first_output + done;
         const uint32_t width = W2V_MIN(window->outputs - done, W2V_BATCH_OUTPUTS);
         if (worker->model.full_softmax) {
             for (uint32_t m = 0; m < count; m++)
                 memcpy(steps + m * W2V_STEP_STRIDE, w2v_scratch_row(&worker->softmax, m) + done, width * sizeof(float));
         } else {
-            for (uint32_t n = 0; n < width; n += W2V_TILE) {
-                if (!scored || done + n > 0)
-                    score(steps + n, W2V_STEP_STRIDE, inputs, count, size, outputs + n, width - n);
-                sigmoid_steps(worker, steps + n, count, labels + n, W2V_MIN(width - n, W2V_TILE), window->alpha, seen);
-            }
+            binary_steps(worker, window, done, width, inputs, count, steps, scored && done == 0, size, seen);
         }
-        update(in, steps, outputs, width, stream_after(worker, window, done, size), size);
+        update(in, steps, worker->plan.outputs + window->first_output + done, width,
+               stream_after(worker, window, done, size), size);
     }
 }
+
+#endif

@@ -1,4 +1,7 @@
 /* CBOW's input: scale * the sum of the context's rows. A band of it stays in registers while they go past. */
+#ifndef W2V_SUM_H
+#define W2V_SUM_H
+
 #include "rows.h"
 
 enum { SUM_BAND = 14, SCORING_BAND = SUM_BAND - W2V_TILE };
@@ -57,3 +60,5 @@ W2V_NOINLINE void sum_and_score(float *hidden, float *const *rows, uint32_t coun
     FOR_SIZE(sum_bands(hidden, rows, count, vec_set(scale), true, tile, dots, size));
     oct_store(scores, oct_sums(dots));
 }
+
+#endif

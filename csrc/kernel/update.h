@@ -15,49 +15,64 @@ typedef struct {
 /* A band of the inputs, and of their updates, stays in registers while the outputs go past. */
 enum { BAND_REGISTERS = 7, BAND_HEIGHT = 3 };
 
+W2V_INLINE void start_band(vec *x, vec *dx, const float *input, int width, size_t part)
+{
+    W2V_UNROLLED_FOR (int i = 0; i < width; i++) {
+        x[i] = load(input + i * LANES, lanes_of(i, width, part));
+        dx[i] = vec_set(0);
+    }
+}
+
+/* One output's band, with the step `g` of each input. */
+W2V_INLINE void move_band(float *output, const vec *g, vec x[][BAND_REGISTERS], vec dx[][BAND_REGISTERS], int height,
+                          int width, size_t part)
+{
+    W2V_OPAQUE(output);
+    W2V_UNROLLED_FOR (int i = width - 1; i >= 0; i--) {
+        vec y = load(output + i * LANES, lanes_of(i, width, part));
+        IN_REGISTER(y);
+        W2V_UNROLLED_FOR (int m = 0; m < height; m++)
+            dx[m][i] = vec_fma(g[m], y, dx[m][i]);
+        W2V_UNROLLED_FOR (int m = 0; m < height; m++)
+            y = vec_fma(g[m], x[m][i], y);
+        store(output + i * LANES, y, lanes_of(i, width, part));
+    }
+}
+
+W2V_INLINE void add_band(float *const *rows, uint32_t count, const vec *dx, size_t at, int width, size_t part)
+{
+    for (uint32_t r = 0; r < count; r++) {
+        float *row = rows[r] + at;
+        W2V_OPAQUE(row);
+        W2V_UNROLLED_FOR (int i = width - 1; i >= 0; i--) {
+            const size_t lanes = lanes_of(i, width, part);
+            store(row + i * LANES, vec_add(load(row + i * LANES, lanes), dx[i]), lanes);
+        }
+    }
+}
+
 W2V_INLINE void update_band(batch in, const float *steps, float *const *outputs, uint32_t count, stream next,
                             size_t size, int height, size_t at, int width, size_t part)
 {
-    /* The processor's own prefetching helps only if the stream goes up the row. */
-    const size_t mirrored = (size + LANES - 1) / LANES * LANES - at - (size_t)width * LANES;
+    const size_t ahead = mirrored(size, at, width);
     vec x[BAND_HEIGHT][BAND_REGISTERS], dx[BAND_HEIGHT][BAND_REGISTERS];
     W2V_UNROLLED_FOR (int m = 0; m < height; m++)
-        W2V_UNROLLED_FOR (int i = 0; i < width; i++) {
-            x[m][i] = load(in.inputs[m] + at + i * LANES, lanes_of(i, width, part));
-            dx[m][i] = vec_set(0);
-        }
+        start_band(x[m], dx[m], in.inputs[m] + at, width, part);
     if (next.input)
-        stream_in(next.input + mirrored, width);
+        stream_in(next.input + ahead, width);
     for (uint32_t n = 0; n < count; n++) {
-        float *row = outputs[n] + at;
-        W2V_OPAQUE(row);
         if (next.input)
-            stream_in(next.outputs[n] + mirrored, width);
+            stream_in(next.outputs[n] + ahead, width);
         vec g[BAND_HEIGHT];
         W2V_UNROLLED_FOR (int m = 0; m < height; m++)
             g[m] = vec_set(steps[m * W2V_STEP_STRIDE + n]);
-        W2V_UNROLLED_FOR (int i = width - 1; i >= 0; i--) {
-            vec y = load(row + i * LANES, lanes_of(i, width, part));
-            IN_REGISTER(y);
-            W2V_UNROLLED_FOR (int m = 0; m < height; m++)
-                dx[m][i] = vec_fma(g[m], y, dx[m][i]);
-            W2V_UNROLLED_FOR (int m = 0; m < height; m++)
-                y = vec_fma(g[m], x[m][i], y);
-            store(row + i * LANES, y, lanes_of(i, width, part));
-        }
+        move_band(outputs[n] + at, g, x, dx, height, width, part);
     }
     if (height == 1 && in.share != 1)
         W2V_UNROLLED_FOR (int i = 0; i < width; i++)
             dx[0][i] = vec_mul(dx[0][i], vec_set(in.share));
     W2V_UNROLLED_FOR (int m = 0; m < height; m++)
-        for (uint32_t r = 0; r < (height == 1 ? in.fan : 1); r++) {
-            float *row = in.receivers[m + r] + at;
-            W2V_OPAQUE(row);
-            W2V_UNROLLED_FOR (int i = width - 1; i >= 0; i--) {
-                const size_t lanes = lanes_of(i, width, part);
-                store(row + i * LANES, vec_add(load(row + i * LANES, lanes), dx[m][i]), lanes);
-            }
-        }
+        add_band(in.receivers + m, height == 1 ? in.fan : 1, dx[m], at, width, part);
 }
 
 /* From the end of the rows down, because scoring has just left their ends in the cache. */
@@ -65,9 +80,7 @@ W2V_INLINE void update_bands(batch in, const float *steps, float *const *outputs
                              size_t size, int height)
 {
     const int width = BAND_REGISTERS / height;
-    LAST_BAND(size, width, update_band, in, steps, outputs, count, next, size, height)
-    for (size_t end = BEFORE_LAST_BAND(size, width); end > 0; end -= width * LANES)
-        update_band(in, steps, outputs, count, next, size, height, end - width * LANES, width, LANES);
+    EACH_BAND_DOWN(size, width, update_band, in, steps, outputs, count, next, size, height);
 }
 
 W2V_NOINLINE void update_one(const batch *in, const float *steps, float *const *outputs, uint32_t count, stream next,

@@ -1,0 +1,35 @@
+#include "pairing.h"
+
+#include <string.h>
+
+/* The context no longer stays in the cache from one window to the next, so there must be about as many
+ * negatives. Short rows also need whole spans, or too few of them are prefetched. */
+bool w2v_pairs_pay(const w2v_model *model, uint32_t windows)
+{
+    enum { LONG_ROW = 200 };
+    if (model->skip_gram || !model->cbow_mean || model->locks || model->nodes || !model->unigram)
+        return false;
+    return model->left + model->right <= 2 * model->negative && model->negative <= W2V_MOST_PAIRED_NEGATIVES &&
+           (windows == W2V_SPAN_WINDOWS || model->size >= LONG_ROW);
+}
+
+void w2v_pair_windows(w2v_window *windows, uint32_t count, const w2v_noise *noise, uint32_t planned, uint32_t negative)
+{
+    const uint32_t sets = noise->sets;
+    w2v_window in_text[W2V_SPAN_WINDOWS];
+    memcpy(in_text, windows, count * sizeof *windows);
+    for (uint32_t first = 0; first < W2V_MIN(sets, count); first++) {
+        const size_t next_set = w2v_noise_set(noise, planned + first + 1) * negative;
+        for (uint32_t i = first, k = 0; i < count; i += 2 * sets, k++) {
+            w2v_window *two = windows;
+            *windows++ = in_text[i];
+            if (i + sets >= count)
+                break;
+            *windows++ = in_text[i + sets];
+            /* One that skips a negative, because that is its center, stays single. */
+            two->paired = in_text[i].outputs > negative && in_text[i + sets].outputs > negative;
+            two->alpha = two->paired ? (two->alpha + in_text[i + sets].alpha) / 2 : two->alpha;
+            two->next_noise = (uint16_t)(next_set + k * negative / W2V_PAIRS_A_SET);
+        }
+    }
+}
