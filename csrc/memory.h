@@ -14,6 +14,9 @@
 
 enum { W2V_LINE_BYTES = 64, W2V_LINE_FLOATS = 16 };
 
+/* Rows of a multiple of this size all start in one or two cache sets, so few can be worked on side by side. */
+enum { W2V_ALIASED_SIZE = 512 };
+
 typedef struct {
     float *data; /* zeroed at first */
     size_t stride;

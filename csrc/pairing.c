@@ -7,9 +7,11 @@
 bool w2v_pairs_pay(const w2v_model *model, uint32_t windows)
 {
     enum { LONG_ROW = 200 };
-    if (model->skip_gram || !model->cbow_mean || model->locks || model->nodes || !model->unigram)
+    const bool has_kernel = model->skip_gram ? model->negative == W2V_USUAL_NEGATIVES && model->size % W2V_ALIASED_SIZE
+                                             : model->negative <= W2V_MOST_PAIRED_NEGATIVES && model->cbow_mean;
+    if (!has_kernel || !model->unigram || model->nodes || model->locks)
         return false;
-    return model->left + model->right <= 2 * model->negative && model->negative <= W2V_MOST_PAIRED_NEGATIVES &&
+    return model->left + model->right <= 2 * model->negative &&
            (windows == W2V_SPAN_WINDOWS || model->size >= LONG_ROW);
 }
 

@@ -1,4 +1,4 @@
-/* An order for CBOW's windows: set by set, and two at a time, so that their negatives stay in the
+/* An order for a plan's windows: set by set, and two at a time, so that their negatives stay in the
  * cache and in registers. kernel/pair.h trains a pair. */
 #ifndef W2V_PAIRING_H
 #define W2V_PAIRING_H
@@ -8,7 +8,7 @@
 
 /* The windows of a pair are at least 32 apart, or 64 if they are wide. With this limit, they never overlap. */
 enum { W2V_MOST_PAIRED_NEGATIVES = 29 };
-enum { W2V_PAIRS_A_SET = 4 };
+enum { W2V_PAIRS_A_SET = 4, W2V_USUAL_NEGATIVES = 5 };
 
 /* For plans of so many `windows`. */
 bool w2v_pairs_pay(const w2v_model *model, uint32_t windows);

@@ -35,7 +35,7 @@ struct w2v_worker {
     w2v_plan plan;
     w2v_scratch hidden;    /* CBOW's combined context, for each window of a pair */
     w2v_scratch gradients; /* updates on their way to input rows, one for each input of a batch */
-    w2v_scratch steps;     /* alpha * (label - prediction), by input and output of a batch */
+    w2v_scratch steps;     /* alpha * (label - prediction), by input and output of a batch or two */
     w2v_scratch softmax;   /* the same for a whole vocabulary */
 };
 

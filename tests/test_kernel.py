@@ -22,7 +22,7 @@ CASES = [
     {"private": 7},
 ]
 SIZES = [*range(1, 35), 40, 48, 50, 56, 57, 64, 65, 100, 112, 113, 128, 224, 225, 300, 512, 768]
-PAIRED = {"objective": "ns", "sg": 0, "longest": 100, "plan": 256, "alpha": 1e-4}  # slow, so that order matters little
+PAIRED = {"objective": "ns", "longest": 100, "plan": 256, "alpha": 1e-4}  # slow, so that order matters little
 SEED = 77
 
 
@@ -156,19 +156,22 @@ def test_negatives_are_drawn_anew_for_each_span(simd, sg, plan, sides):
     check_kernel(simd, "ns", sg, size=200, sides=sides, longest=300, plan=plan)
 
 
-def test_pairs_of_every_size(simd):
+@pytest.mark.parametrize("sg", [0, 1])
+def test_pairs_of_every_size(simd, sg):
     for size in SIZES:
-        check_kernel(simd, **PAIRED, size=size)
+        check_kernel(simd, **PAIRED, sg=sg, size=size)
 
 
-def test_pairs_with_every_number_of_negatives_and_the_widest_window(simd):
-    for negative in [*range(1, 14), 15, 16, 23, 24, 29, 30]:
-        check_kernel(simd, **PAIRED, words=300, negative=negative, sides=(negative, negative))
+@pytest.mark.parametrize("sg", [0, 1])
+def test_pairs_with_every_number_of_negatives_and_the_widest_window(simd, sg):
+    for negative in [4, 5, 6] if sg else [*range(1, 14), 15, 16, 23, 24, 29, 30]:
+        check_kernel(simd, **PAIRED, sg=sg, words=300, negative=negative, sides=(negative, negative))
 
 
+@pytest.mark.parametrize("sg", [0, 1])
 @pytest.mark.parametrize("case", CASES, ids=str)
-def test_a_plan_of_a_whole_span(simd, case):
-    check_kernel(simd, **PAIRED, **case)
+def test_a_plan_of_a_whole_span(simd, sg, case):
+    check_kernel(simd, **PAIRED, sg=sg, **case)
 
 
 @pytest.mark.parametrize("sg", [0, 1])

@@ -4,7 +4,8 @@
  *
  * The architectures here choose a window's inputs; plan.c has chosen its outputs. */
 #include "../dispatch.h"
-#include "pair.h"
+#include "cbow_pair.h"
+#include "skip_gram_pair.h"
 #include "step.h"
 #include "sum.h"
 
@@ -75,13 +76,16 @@ W2V_INLINE void train_windows(w2v_worker *worker, size_t size)
     for (uint32_t i = 0; i < worker->plan.window_count; i++) {
         const w2v_window *window = &worker->plan.windows[i];
         const context words = without_center(inputs, window, &center);
-        if (worker->model.skip_gram) {
-            skip_gram(worker, window, words, size, &seen);
-        } else if (window->paired) {
-            cbow_pair(worker, window, (context[]){words, without_center(inputs, window + 1, &second_center)}, size,
-                      &seen);
+        if (window->paired) {
+            const context both[] = {words, without_center(inputs, window + 1, &second_center)};
+            if (worker->model.skip_gram)
+                skip_gram_pair(worker, window, both, size, &seen);
+            else
+                cbow_pair(worker, window, both, size, &seen);
             inputs[window[1].center] = second_center;
             i++;
+        } else if (worker->model.skip_gram) {
+            skip_gram(worker, window, words, size, &seen);
         } else {
             cbow(worker, window, words, size, &seen);
         }

@@ -74,7 +74,13 @@ W2V_INLINE void store(float *to, vec value, size_t part)
         BAND_CASE(14, size, most, band, __VA_ARGS__) \
     }
 
-/* Call band(..., at, width, part) on all of a row, from its end down. */
+/* Call band(..., at, width, part) on all of a row, from its start up or from its end down. */
+#define EACH_BAND_UP(size, most, band, ...)                                    \
+    do {                                                                       \
+        for (size_t at_ = 0; at_ + most * LANES < (size); at_ += most * LANES) \
+            band(__VA_ARGS__, at_, most, LANES);                               \
+        LAST_BAND(size, most, band, __VA_ARGS__)                               \
+    } while (0)
 #define EACH_BAND_DOWN(size, most, band, ...)                                            \
     do {                                                                                 \
         LAST_BAND(size, most, band, __VA_ARGS__)                                         \

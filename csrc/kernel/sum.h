@@ -32,9 +32,7 @@ W2V_INLINE void sum_bands(float *hidden, float *const *rows, uint32_t count, vec
                           const float *const *outputs, vec *dots, size_t size)
 {
     const int width = scoring ? SCORING_BAND : SUM_BAND;
-    for (size_t at = 0; at + width * LANES < size; at += width * LANES)
-        sum_band(hidden, rows, count, scale, scoring, outputs, dots, at, width, LANES);
-    LAST_BAND(size, width, sum_band, hidden, rows, count, scale, scoring, outputs, dots)
+    EACH_BAND_UP(size, width, sum_band, hidden, rows, count, scale, scoring, outputs, dots);
 }
 
 W2V_NOINLINE void sum(float *hidden, float *const *rows, uint32_t count, float scale, size_t size)

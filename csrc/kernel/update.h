@@ -143,16 +143,13 @@ W2V_NOINLINE void update_tile(const float *steps, float *const *inputs, float *c
         FOR_SIZE(WITH_CONSTANT(height, update_columns, steps, inputs, outputs, 2, next, size));
 }
 
-/* Rows of a multiple of this size all start in the same one or two cache sets, which a tile's column would overflow. */
-enum { ALIASED_SIZE = 512 };
-
 /* Inputs go in groups, and a group sees how the groups before it moved the outputs. */
 W2V_INLINE void update(const batch *in, const float *steps, float *const *outputs, uint32_t count, stream next,
                        size_t size)
 {
     if (in->count == 1) {
         update_one(in, steps, outputs, count, next, size);
-    } else if (in->inputs == in->receivers && (count == W2V_TILE || count == 2) && size % ALIASED_SIZE) {
+    } else if (in->inputs == in->receivers && (count == W2V_TILE || count == 2) && size % W2V_ALIASED_SIZE) {
         /* Two even halves keep more registers busy than a full tile and a thin one. */
         const uint32_t height = in->count > W2V_TILE ? (in->count + 1) / 2 : in->count;
         for (uint32_t m = 0; m < in->count; m += height)
