@@ -10,8 +10,11 @@ typedef struct {
     float *const *outputs; /* as many as the update has */
 } stream;
 
-/* Enough windows to outlast a miss. More would crowd the cache. */
-W2V_INLINE int windows_ahead(size_t size) { return size <= 8 * LANES ? 3 : size <= 32 * LANES ? 2 : 1; }
+/* Enough windows to outlast a miss. More would crowd the cache. A pair looks twice as far. */
+W2V_INLINE int windows_ahead(size_t size)
+{
+    return size <= 8 * LANES ? W2V_PLAN_LOOKAHEAD / 2 : size <= 32 * LANES ? 2 : 1;
+}
 
 W2V_INLINE const float *last_input(const w2v_worker *worker, const w2v_window *window)
 {

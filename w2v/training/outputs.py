@@ -80,7 +80,7 @@ def random_vectors(rows: int, size: int, seed: Any, workers: int) -> Floats:
 
     def fill(start: int) -> None:
         part = vectors.reshape(-1)[start : start + _FLOATS_AT_ONCE]
-        # The floats of `Generator.random`, 24 bits each and two a step, which it makes at half this speed.
+        # The floats of `Generator.random`, 24 bits each and two a step, which it makes more slowly.
         bits = np.random.PCG64(seed).advance(start // 2).random_raw((len(part) + 1) // 2).view(np.uint32)[: len(part)]
         bits >>= 8
         bits -= 1 << 23
