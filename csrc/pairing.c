@@ -15,13 +15,26 @@ bool w2v_pairs_pay(const w2v_model *model, uint32_t windows)
            (windows == W2V_SPAN_WINDOWS || model->size >= LONG_ROW);
 }
 
-void w2v_pair_windows(w2v_window *windows, uint32_t count, const w2v_noise *noise, uint32_t planned, uint32_t negative)
+static bool has_repeat(const uint32_t *words, uint32_t count)
 {
-    const uint32_t sets = noise->sets;
+    bool found = false;
+    for (uint32_t i = 1; i < count; i++)
+        for (uint32_t j = 0; j < i; j++)
+            found |= words[i] == words[j];
+    return found;
+}
+
+void w2v_pair_windows(w2v_window *windows, uint32_t count, const w2v_noise *noise, uint32_t planned,
+                      const w2v_model *model)
+{
+    const uint32_t sets = noise->sets, negative = model->negative;
     w2v_window in_text[W2V_SPAN_WINDOWS];
     memcpy(in_text, windows, count * sizeof *windows);
     for (uint32_t first = 0; first < W2V_MIN(sets, count); first++) {
         const size_t next_set = w2v_noise_set(noise, planned + first + 1) * negative;
+        /* Where a few words are most of the corpus, the steps of all of a skip-gram pair's inputs would overshoot. */
+        const uint32_t *words = noise->words + w2v_noise_set(noise, planned + first) * negative;
+        const bool steady = !model->skip_gram || !has_repeat(words, negative);
         for (uint32_t i = first, k = 0; i < count; i += 2 * sets, k++) {
             w2v_window *two = windows;
             *windows++ = in_text[i];
@@ -29,7 +42,7 @@ void w2v_pair_windows(w2v_window *windows, uint32_t count, const w2v_noise *nois
                 break;
             *windows++ = in_text[i + sets];
             /* One that skips a negative, because that is its center, stays single. */
-            two->paired = in_text[i].outputs > negative && in_text[i + sets].outputs > negative;
+            two->paired = steady && in_text[i].outputs > negative && in_text[i + sets].outputs > negative;
             two->alpha = two->paired ? (two->alpha + in_text[i + sets].alpha) / 2 : two->alpha;
             two->next_noise = (uint16_t)(next_set + k * negative / W2V_PAIRS_A_SET);
         }

@@ -14,6 +14,7 @@ enum { W2V_PAIRS_A_SET = 4, W2V_USUAL_NEGATIVES = 5 };
 bool w2v_pairs_pay(const w2v_model *model, uint32_t windows);
 
 /* Reorder and mark `count` windows of one span, which follow the block's first `planned`. */
-void w2v_pair_windows(w2v_window *windows, uint32_t count, const w2v_noise *noise, uint32_t planned, uint32_t negative);
+void w2v_pair_windows(w2v_window *windows, uint32_t count, const w2v_noise *noise, uint32_t planned,
+                      const w2v_model *model);
 
 #endif

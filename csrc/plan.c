@@ -253,6 +253,6 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *model, w2v_weights *weigh
     find_windows(plan, model, *weights, room, most_work);
     touch_rare_rows(plan, model);
     if (plan->in_pairs)
-        w2v_pair_windows(plan->windows, plan->window_count, &plan->noise, plan->planned, model->negative);
+        w2v_pair_windows(plan->windows, plan->window_count, &plan->noise, plan->planned, model);
     plan->planned += plan->window_count;
 }

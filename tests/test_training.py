@@ -329,3 +329,10 @@ def test_import_leaves_slow_libraries_for_later():
 def test_the_first_vectors_are_gensims_however_many_threads_draw_them():
     expected = (np.random.default_rng(1).random((4000, 333), np.float32) * 2 - 1) / 333
     np.testing.assert_array_equal(built(np.arange(4000)[None], vector_size=333, workers=3).wv.vectors, expected)
+
+
+def test_skip_gram_stays_steady_where_one_word_is_most_of_the_corpus():
+    """Chance gives a loss of 4.2, and steps that overshoot give more."""
+    chances = 1 / np.arange(1, 9) ** 2
+    sentences = np.random.default_rng(0).choice(8, (1000, 40), p=chances / chances.sum())
+    assert small(sentences, sg=1, vector_size=100, alpha=0.1, epochs=3).history[0].loss < 3
