@@ -1,6 +1,7 @@
 """Training on Ray, with real processes on loopback."""
 
 import gzip
+import math
 import os
 import signal
 import socket
@@ -25,7 +26,8 @@ from w2v.corpus.source import Reading
 from w2v.corpus.text_files import TextFiles
 from w2v.distributed import crew, shares
 from w2v.distributed.cluster import offline
-from w2v.distributed.exchange import Timetable
+from w2v.distributed.exchange import Timetable, rounds_an_epoch
+from w2v.training import blocks
 
 SETTINGS = {"vector_size": 16, "sample": 0, "epochs": 3, "workers": 1}
 
@@ -159,11 +161,12 @@ class TestOnTwoNodes:
         assert topic_purity(model.wv) > 0.985
         assert model.train(corpus_file=corpus, total_words=80_000, epochs=1) == (80_000, 80_000)
 
-    def test_one_worker_gives_the_bits_of_one_process(self, cluster, corpus):
+    def test_one_worker_gives_the_bits_of_one_process(self, cluster, corpus, monkeypatch):
         settings = SETTINGS | {"hs": 1, "tokenizer": lambda line: line.upper().split(), "max_vocab_size": 100}
-        assert_same_model(
-            distributed.train(corpus, 1, cluster.address, **settings), Word2Vec(corpus_file=corpus, **settings)
-        )
+        remote = distributed.train(corpus, 1, cluster.address, **settings)
+        tokens = remote.corpus_total_words  # the same blocks draw the same negatives
+        monkeypatch.setattr(blocks, "LARGEST", math.ceil(tokens / rounds_an_epoch(tokens, 1)))
+        assert_same_model(remote, Word2Vec(corpus_file=corpus, **settings))
 
     @pytest.mark.parametrize("victim", ["worker", "node"])
     def test_a_killed_worker_is_replaced(self, cluster, corpus, monkeypatch, caplog, victim):
