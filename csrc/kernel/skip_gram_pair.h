@@ -48,7 +48,7 @@ W2V_INLINE void scatter(vec outputs[][PAIR_BAND], context words, const float *st
 W2V_INLINE void word_pair_band(const pair *two, const float *steps, size_t at, int width, size_t part)
 {
     vec tile[W2V_TILE][PAIR_BAND], centers[2][PAIR_BAND]; /* the tile's first row serves each center in turn */
-    W2V_UNROLLED_FOR (int i = 0; i < W2V_TILE * PAIR_BAND; i++)
+    W2V_UNROLLED_FOR (int i = PAIR_BAND; i < W2V_TILE * PAIR_BAND; i++)
         tile[i / PAIR_BAND][i % PAIR_BAND] = vec_set(0);
     W2V_UNROLLED_FOR (int w = 0; w < 2; w++) {
         stream_in(two->next_inputs[w] + at, width);
