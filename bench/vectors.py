@@ -50,6 +50,8 @@ def time_files(theirs: Any, ours: Any, folder: str) -> None:
         loads = (lambda kv=kv, p=path, b=binary: kv.load_word2vec_format(p, binary=b) for kv in (theirs, ours))
         measure.compare(f"load {kind}", *loads, note)
         Path(path).unlink()
+    theirs.save(path := f"{folder}/gensim")
+    measure.compare("load what gensim saved", lambda: theirs.load(path), lambda: ours.load(path))
 
 
 def time_queries(theirs: Any, ours: Any) -> None:
