@@ -14,11 +14,10 @@ from bench import corpora, scores
 from bench.libraries import MODES
 from w2v import Word2Vec
 from w2v.training.run import Tally
-from w2v.training.threads import new_worker
 
 
-def _epoch(network: Any, settings: Any, workers: int, blocks: Iterable[Any], schedule: Any, advance: Callable) -> Tally:
-    crew = [new_worker(network, settings, workers) for _ in range(workers)]
+def _epoch(hire: Callable, workers: int, blocks: Iterable[Any], schedule: Any, advance: Callable) -> Tally:
+    crew = [hire() for _ in range(workers)]
     turns, blocks, tally = deque(crew), iter(blocks), Tally()
     while turns:
         worker = turns.popleft()

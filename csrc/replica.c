@@ -43,7 +43,7 @@ static w2v_copies copies_of(const w2v_replica *replica, uint32_t slot)
                         w2v_scratch_row(&replica->bases, slot)};
 }
 
-void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_uses, float alpha)
+void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_uses, float slack)
 {
     enum { AHEAD = 2 };
     uint32_t *due = replica->due, count = 0;
@@ -54,7 +54,7 @@ void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_u
     for (uint32_t i = 0; i < count; i++) {
         const w2v_copies row = copies_of(replica, due[i]),
                          next = copies_of(replica, due[W2V_MIN(i + AHEAD, count - 1)]);
-        merge(&row, &next, replica->size, W2V_SLACK * alpha);
+        merge(&row, &next, replica->size, slack);
         copy_in(replica, due[i]);
         replica->uses[due[i]] = 0;
     }

@@ -24,7 +24,7 @@ bool w2v_replica_init(w2v_replica *replica, float *shared, size_t size, uint32_t
 void w2v_replica_free(w2v_replica *replica);
 
 /* Add the changes of each row that has had `least_uses` to the shared row, and take the result. */
-void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_uses, float alpha);
+void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_uses, float slack);
 
 W2V_INLINE float *w2v_replica_row(const w2v_replica *replica, uint32_t row)
 {

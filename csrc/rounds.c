@@ -95,6 +95,7 @@ bool w2v_round_separate(w2v_worker *const *team, uint32_t workers, uint32_t memb
 /* The first copy of a row gathers the others, so that the shared row stays their base until the end. */
 static void merge_chunk(w2v_worker *const *team, uint32_t workers, int matrix, size_t chunk, float alpha)
 {
+    enum { SLACK = 8 };
     const size_t chunks = w2v_chunks(team[0]->model.words), size = team[0]->model.size;
     float *shared = team[0]->weights.of[matrix].shared, *merged[64];
     uint64_t seen = 0;
@@ -104,7 +105,7 @@ static void merge_chunk(w2v_worker *const *team, uint32_t workers, int matrix, s
             uint32_t row = w2v_take_first(&bits, chunk);
             if (w2v_has(&seen, row % 64)) {
                 const w2v_copies copies = {merged[row % 64], copy_of(replica, row), shared + row * size};
-                team[0]->merge(&copies, NULL, size, W2V_SLACK * alpha);
+                team[0]->merge(&copies, NULL, size, SLACK * alpha);
             } else {
                 w2v_include(&seen, row % 64);
                 merged[row % 64] = copy_of(replica, row);

@@ -56,8 +56,9 @@ bool w2v_worker_load(w2v_worker *worker, const w2v_block *block)
 
 static void merge_due_rows(w2v_worker *worker, uint32_t least_uses)
 {
+    const float slack = worker->privacy.slack * worker->plan.alpha;
     for (int m = 0; m < W2V_MATRICES; m++)
-        w2v_replica_merge(&worker->weights.of[m], worker->merge, least_uses, worker->plan.alpha);
+        w2v_replica_merge(&worker->weights.of[m], worker->merge, least_uses, slack);
 }
 
 bool w2v_worker_run(w2v_worker *worker, uint64_t flops)

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t rows;    /* of each matrix that a worker keeps a private copy of */
     uint32_t windows; /* between merges, and so in a plan */
     uint32_t uses;    /* that a row waits for before it takes part in one */
+    float slack;      /* of merge.h, in units of alpha */
 } w2v_privacy;
 
 typedef struct w2v_worker w2v_worker;

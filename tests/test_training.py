@@ -11,6 +11,7 @@ import time
 
 import numpy as np
 import pytest
+from gensim.test.utils import lee_corpus_list
 
 import w2v
 from bench.lockstep import train_in_lock_step
@@ -67,6 +68,18 @@ def test_private_rows_hold_in_lock_step_on_fifty_words(mode, workers):
     assert topic_purity(together.wv) > 0.985
     assert together.history[-1].loss < 1.1 * alone.history[-1].loss
     assert np.abs(together.wv.vectors).max() < 3 * np.abs(alone.wv.vectors).max()
+
+
+@every_mode
+@pytest.mark.parametrize(("workers", "most"), [(2, 1.003), (4, 1.008)])
+def test_a_few_workers_fit_a_short_text_as_well_as_one(mode, workers, most):
+    def final_loss(count):
+        model = train_in_lock_step(lee_corpus_list, workers=count, epochs=10, **mode)
+        model.workers = 1
+        model.train(lee_corpus_list, total_examples=model.corpus_count, epochs=1, start_alpha=1e-9, end_alpha=1e-9)
+        return model.history[-1].loss
+
+    assert final_loss(workers) < most * final_loss(1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

@@ -95,7 +95,9 @@ class Network:
 class Worker:
     """One thread's scratch space and private rows. Every `windows`, it merges those that have had `uses`."""
 
-    def __init__(self, network: Network, simd: str, private_rows: int = 0, windows: int = 0, uses: int = 1) -> None: ...
+    def __init__(
+        self, network: Network, simd: str, private_rows: int = 0, windows: int = 0, uses: int = 1, slack: float = 0
+    ) -> None: ...
     def load(
         self,
         tokens: NDArray[np.uint32],

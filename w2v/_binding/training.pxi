@@ -22,6 +22,7 @@ cdef extern from "dispatch.h" nogil:
 
     ctypedef struct w2v_privacy:
         uint32_t rows, windows, uses
+        float slack
 
     ctypedef struct w2v_worker:
         uint64_t words, predictions
@@ -92,10 +93,10 @@ cdef class Worker:
     cdef Network network
 
     def __cinit__(self, Network network not None, str simd, uint32_t private_rows=0, uint32_t windows=0,
-            uint32_t uses=1):
+            uint32_t uses=1, float slack=0):
         self.network = network
         cdef w2v_instruction_set chosen = instruction_sets[INSTRUCTION_SETS.index(simd)]
-        cdef w2v_privacy privacy = w2v_privacy(private_rows, windows, uses)
+        cdef w2v_privacy privacy = w2v_privacy(private_rows, windows, uses, slack)
         with nogil:
             self.worker = w2v_worker_new(&network.model, chosen.kernel, chosen.merge, privacy)
         allocated(self.worker != NULL)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 
 from w2v import _core
@@ -10,7 +11,7 @@ from w2v.settings import Settings
 from w2v.training import blocks
 from w2v.training.rounds import round_size, train_in_rounds
 from w2v.training.run import Advance, Schedule, Tally
-from w2v.training.threads import train_freely
+from w2v.training.threads import new_worker, train_freely
 
 
 class Pass:
@@ -25,10 +26,11 @@ class Pass:
         schedule: Schedule,
         parts: int = 1,
     ) -> None:
-        self._network, self._settings, self._schedule = network, settings, schedule
+        self._network, self._schedule = network, schedule
         part = max(math.ceil(tokens / parts), 1)
         size = blocks.block_size(part, settings.workers)
         self._workers = min(settings.workers, math.ceil(part / size))
+        self._hire = partial(new_worker, network, settings, self._workers, tokens)
         self._in_rounds = settings.deterministic and self._workers > 1
         size = round_size(tokens, self._workers) if self._in_rounds else size
         self._blocks_a_part = math.ceil(part / size) if parts > 1 else None
@@ -39,4 +41,4 @@ class Pass:
         part = islice(self._blocks, self._blocks_a_part)
         if self._in_rounds:
             return train_in_rounds(self._network, self._workers, part, self._schedule, advance)
-        return train_freely(self._network, self._settings, self._workers, part, self._schedule, advance)
+        return train_freely(self._hire, self._workers, part, self._schedule, advance)

@@ -1,7 +1,7 @@
 """One epoch on many threads, which share the weights without locks."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 
 from w2v import _core
@@ -14,16 +14,19 @@ from w2v.training.run import Advance, Schedule, Tally
 MOST_PRIVATE_WORKERS = 64
 """The most workers whose merging of private rows is tested in lock step. More share plain rows."""
 _MOST_PRIVATE_FLOATS = 1 << 18
+_TOKENS_A_USE = 1 << 15
 FLOPS_BETWEEN_CHECKS = 10**9
 
 
-def new_worker(network: _core.Network, settings: Settings, workers: int) -> _core.Worker:
-    """One of `workers` that train at the same time. The more there are, the less each may keep to itself."""
+def new_worker(network: _core.Network, settings: Settings, workers: int, tokens: int) -> _core.Worker:
+    """One of `workers` that train together on `tokens`. The more workers there are, the less each keeps to itself."""
     if not 1 < workers <= MOST_PRIVATE_WORKERS:
         return _core.Worker(network, simd())
     share = max(1024 // workers, 32)
     rows = min(share, _MOST_PRIVATE_FLOATS // settings.vector_size)
-    return _core.Worker(network, simd(), private_rows=rows, windows=share, uses=max(64 // workers, 1))
+    # In a short pass, a row that waited for many uses would be stale for most of it.
+    uses = max(min(tokens // _TOKENS_A_USE, 64) // workers, 1)
+    return _core.Worker(network, simd(), private_rows=rows, windows=share, uses=uses, slack=max(128 / workers, 8))
 
 
 def run_block(worker: _core.Worker, stop: threading.Event) -> None:
@@ -32,8 +35,7 @@ def run_block(worker: _core.Worker, stop: threading.Event) -> None:
 
 
 def train_freely(
-    network: _core.Network,
-    settings: Settings,
+    hire: Callable[[], _core.Worker],
     workers: int,
     blocks: Iterable[Block],
     schedule: Schedule,
@@ -46,7 +48,7 @@ def train_freely(
     def train(block: Block) -> int:
         thread = threading.get_ident()
         if thread not in crew:
-            crew[thread] = new_worker(network, settings, workers)
+            crew[thread] = hire()
         crew[thread].load(*block, *schedule)
         run_block(crew[thread], stop)
         return block.end - block.first
