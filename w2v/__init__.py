@@ -12,7 +12,7 @@ from w2v.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
 from w2v.vectors.keyed_vectors import KeyedVectors
 from w2v.vocab import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
-__version__ = "0.2.2"
+__version__ = "0.2.3"
 __all__ = [
     "ENGLISH_CONNECTOR_WORDS",
     "RULE_DEFAULT",
