@@ -20,3 +20,9 @@
 #endif
 
 #include <immintrin.h>
+
+/* These two widen a vector with zeros. GCC has them only from version 10. */
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 10
+#define _mm256_zextps128_ps256(low) _mm256_insertf128_ps(_mm256_setzero_ps(), low, 0)
+#define _mm512_zextps128_ps512(low) _mm512_insertf32x4(_mm512_setzero_ps(), low, 0)
+#endif
