@@ -3,6 +3,8 @@
 import gzip
 import hashlib
 import json
+import os
+import random
 import subprocess
 import sys
 import threading
@@ -19,6 +21,7 @@ from tests.helpers import (
 )
 
 FILES = {"tiny": gzip.compress(b"2 2\na 1 2\nb 3 4\n"), "words": gzip.compress(b"a b c")}
+FILES["long"] = gzip.compress(random.Random(0).randbytes(1_000_000))
 CATALOGUE = {
     name: {"file_name": f"{name}.gz", "file_size": len(data), "checksum": hashlib.md5(data).hexdigest()}
     | ({"parameters": {"dimension": 2}} if name == "tiny" else {})
@@ -28,17 +31,40 @@ CATALOGUE = {
 
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
-    state = SimpleNamespace(requests=[], change=bytes, delay=0)
+    state = SimpleNamespace(requests=[], change=bytes, delay=0, pauses=[], sent=0)
+    vars(state).update(statuses=[], limit=None, drops=0, ranges=True, lengths=True, encoding=None)
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             state.requests.append(self.path)
             time.sleep(state.delay)
+            if state.statuses:
+                return self.send_error(state.statuses.pop(0))
+            if self.path.startswith("/moved"):
+                self.send_response(302)
+                self.send_header("Location", self.path.removeprefix("/moved"))
+                return self.end_headers()
             data = FILES[self.path.split("/")[1]]
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(data)))
+            encoding = state.encoding
+            if encoding == "if accepted":
+                encoding = "gzip" in self.headers["Accept-Encoding"] and "packed again"
+            if encoding == "packed again":
+                data = gzip.compress(data)
+            start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if state.ranges else 0
+            if start >= len(data):
+                return self.send_error(416)
+            self.send_response(206 if start else 200)
+            if start:
+                self.send_header("Content-Range", f"bytes {start}-{len(data) - 1}/{len(data)}")
+            if state.lengths:
+                self.send_header("Content-Length", str(len(data) - start))
+            if encoding:
+                self.send_header("Content-Encoding", "gzip")
             self.end_headers()
-            self.wfile.write(state.change(data))
+            is_dropped = len(state.requests) <= state.drops
+            body = state.change(data)[start:][: state.limit if is_dropped else None]
+            state.sent += len(body)
+            self.wfile.write(body)
 
         def log_message(self, *args):
             pass
@@ -50,6 +76,7 @@ def mirror(tmp_path, monkeypatch):
         monkeypatch.setenv("GENSIM_DATA_DIR", str(tmp_path / "gensim-data"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(api, "_catalogue", lambda: CATALOGUE)
+        monkeypatch.setattr(api, "time", SimpleNamespace(sleep=state.pauses.append))
         yield state
         server.shutdown()
 
@@ -73,6 +100,58 @@ def test_a_bad_download_leaves_nothing(mirror, tmp_path, change, message):
     assert not list((tmp_path / "cache" / "tiny").iterdir())
     mirror.change = bytes
     assert len(api.load("tiny")) == 2
+
+
+def long_file():
+    return Path(api.load("long", return_path=True)).read_bytes()
+
+
+@pytest.mark.parametrize("encoding", [None, "labelled"])
+@pytest.mark.parametrize("lengths", [True, False])
+@pytest.mark.parametrize("prefix", ["", "moved"])
+def test_a6_a_download_goes_on_where_each_connection_dropped(mirror, monkeypatch, prefix, lengths, encoding):
+    monkeypatch.setenv("W2V_DATA_URL", os.environ["W2V_DATA_URL"] + prefix)
+    vars(mirror).update(drops=99, limit=140_000, lengths=lengths, encoding=encoding)
+    assert long_file() == FILES["long"]
+    assert mirror.sent < 1.1 * len(FILES["long"])
+    assert mirror.pauses == [0] * 7
+
+
+@pytest.mark.parametrize("limit", [0, 9, 500_000])
+def test_a6_a_server_without_ranges_starts_again(mirror, limit):
+    vars(mirror).update(drops=2, limit=limit, ranges=False)
+    assert (long_file(), len(mirror.requests)) == (FILES["long"], 3)
+
+
+def test_a6_a_download_that_gets_no_further_ends(mirror):
+    vars(mirror).update(drops=99, limit=500_000, ranges=False)
+    with pytest.raises(OSError, match="cannot download long"):
+        long_file()
+    assert mirror.pauses == [0, 1, 2, 4]
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_a6_a_mirror_with_a_shorter_file_fails_the_checksum(mirror, monkeypatch, ranges):
+    mirror.ranges = ranges
+    monkeypatch.setitem(FILES, "long", b"moved away")
+    with pytest.raises(OSError, match="checksum: 10 bytes came"):
+        long_file()
+
+
+def test_a6_a_busy_server_is_asked_again_and_a_missing_file_is_not(mirror):
+    mirror.statuses = [503, 429, 404]
+    with pytest.raises(OSError, match="404"):
+        long_file()
+    assert len(mirror.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("encoding", "lengths"), [("labelled", True), ("labelled", False), ("if accepted", False), ("packed again", True)]
+)
+def test_a6_content_encoding_leaves_the_file_as_published(mirror, encoding, lengths):
+    vars(mirror).update(encoding=encoding, lengths=lengths)
+    assert (long_file(), len(mirror.requests)) == (FILES["long"], 1)
+    assert api.load("tiny")["b"].tolist() == [3, 4]
 
 
 def test_a_damaged_cache_is_converted_again(mirror, tmp_path):
