@@ -25,7 +25,7 @@ from w2v.callbacks import Callback, Checkpoint
 from w2v.corpus.source import Reading
 from w2v.corpus.text_files import TextFiles
 from w2v.distributed import crew, shares
-from w2v.distributed.cluster import offline
+from w2v.distributed.cluster import connected, offline
 from w2v.distributed.exchange import Timetable, rounds_an_epoch
 from w2v.training import blocks
 
@@ -213,6 +213,11 @@ class TestOnTwoNodes:
         model = distributed.train(corpus, 2, cluster.address, **SETTINGS)
         assert "a worker died" in caplog.text
         assert [epoch.words for epoch in model.history] == [80_000] * 3
+
+    def test_a4_ray_address_names_the_cluster(self, cluster, monkeypatch):
+        monkeypatch.setenv("RAY_ADDRESS", cluster.address)
+        with connected(None):
+            assert ray.get_runtime_context().gcs_address == cluster.address
 
     def test_a_full_cluster_is_an_error(self, cluster, corpus, monkeypatch):
         monkeypatch.setattr(crew, "START_SECONDS", 1)
