@@ -2,6 +2,9 @@
 
 import os
 import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from glob import glob
 
 from Cython.Build import cythonize
@@ -12,11 +15,23 @@ from setuptools.command.build_ext import build_ext
 FLAGS = {"msvc": ["/O2", "/std:c11"]}
 UNIX_FLAGS = ["-O3", "-std=c11", "-g0", "-fno-wrapv", "-fvisibility=hidden"]
 
+# One wheel for the stable ABI serves Python 3.11 and later, but free-threaded Python cannot load such a wheel.
+# There the module is built for that one version. It relies on the GIL, which Python turns on at its import.
+STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
+
+
+def compile_in_parallel(compile_files, sources, **options):
+    """Compiles each source file by a call of its own, where setuptools would compile one after another."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(lambda source: compile_files([source], **options)[0], sources))
+
 
 class BuildWithFlags(build_ext):
     def build_extension(self, extension):
         flags = FLAGS.get(self.compiler.compiler_type, UNIX_FLAGS)
         extension.extra_compile_args = flags + os.environ.get("W2V_CFLAGS", "").split()  # these come last, and so win
+        if self.compiler.compiler_type == "unix":  # MSVC's wrapper sets itself up in its first call, without a lock
+            self.compiler.compile = partial(compile_in_parallel, self.compiler.compile)
         super().build_extension(extension)
 
 
@@ -26,12 +41,12 @@ core = Extension(
     depends=sorted(glob("csrc/**/*.h", recursive=True)),
     include_dirs=["csrc"],
     libraries=[] if sys.platform == "win32" else ["m"],
-    define_macros=[("Py_LIMITED_API", "0x030B0000")],
-    py_limited_api=True,
+    define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],
+    py_limited_api=STABLE_ABI,
 )
 
 setup(
     ext_modules=cythonize(core, build_dir="build/cython"),
     cmdclass={"build_ext": BuildWithFlags},
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}} if STABLE_ABI else {},
 )

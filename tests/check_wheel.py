@@ -1,6 +1,8 @@
 """Run from outside the checkout, to check an installed wheel: every kernel learns, and files round-trip."""
 
 import os
+import sys
+import sysconfig
 import tempfile
 from importlib import resources
 
@@ -12,6 +14,8 @@ from w2v import _core
 
 assert "site-packages" in w2v.__file__
 assert all(resources.files("w2v").joinpath(name).is_file() for name in ("py.typed", "_core.pyi"))
+if sysconfig.get_config_var("Py_GIL_DISABLED"):
+    assert sys._is_gil_enabled(), "the module relies on the GIL, so it must not be declared safe without it"
 assert w2v.downloader.info("text8")
 rng = np.random.default_rng(0)
 walks = 10 * rng.integers(5, size=(2000, 1)) + rng.integers(10, size=(2000, 20))
