@@ -1,18 +1,25 @@
 """Opening local, compressed and remote files, and replacing a file whole or not at all."""
 
+import io
 import os
 import shutil
+import stat
+import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any, TypeAlias, TypeGuard
+from typing import IO, Any, TypeAlias, TypeGuard, cast
 
+from w2v.formats.decompressed import Decompressed
 from w2v.formats.temporary import workspace
 
 PathLike: TypeAlias = str | os.PathLike[str]
 File: TypeAlias = PathLike | IO[Any]
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".lz4")
+_BYTES_A_WRITE = 1 << 16  # the slowest compressor takes a fraction of a second for this many
+_LARGEST_DRAFT_IN_MEMORY = 1 << 22  # bytes
 
 
 def is_path(file: object) -> TypeGuard[PathLike]:
@@ -55,21 +62,8 @@ def _open(file: Any, mode: str) -> AbstractContextManager[IO[bytes]]:
 def reading(file: File) -> Iterator[IO[bytes]]:
     """The file's bytes, decompressed. An open file is left open."""
     with _open(file, "rb") as stream:
-        try:
-            yield stream
-        except Exception as error:
-            # Decompressors name no file, and each has its own kinds of error.
-            if _from_decompressor(error):
-                kind = EOFError if isinstance(error, EOFError) else OSError
-                raise kind(f"{name_of(file)} cannot be decompressed: {error}") from error
-            raise
-
-
-def _from_decompressor(error: Exception) -> bool:
-    import traceback
-
-    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    return any(name in frame.f_globals["__name__"] for name in ("gzip", "bz2", "lzma", "compression", "zstd", "lz4"))
+        compressed = is_path(file) and os.fspath(file).lower().endswith(COMPRESSED_SUFFIXES)
+        yield cast(IO[bytes], Decompressed(stream, name_of(file))) if compressed else stream
 
 
 def require_writable(file: File) -> None:
@@ -79,10 +73,44 @@ def require_writable(file: File) -> None:
     target = Path(os.path.realpath(local_path(file)))
     if target.is_dir():
         raise IsADirectoryError(f"cannot write {file}: it is a folder")
-    if is_replaceable(file) and not target.parent.is_dir():
+    if not is_replaceable(file):
+        return
+    if not target.parent.is_dir():
         raise FileNotFoundError(f"cannot write {file}: there is no folder {target.parent}")
-    if is_replaceable(file) and not os.access(target.parent, os.W_OK):
+    if not _may_write(target.parent):
         raise PermissionError(f"cannot write {file}: the folder {target.parent} is not writable")
+    if target.exists():
+        # Renaming over a file asks nothing of its permissions, so they have to be checked here.
+        if not _may_write(target):
+            raise PermissionError(f"cannot write {file}: the file is read-only, or belongs to another user")
+        if sys.platform != "win32" and _owners(target.stat()) != (os.geteuid(), os.getegid()):
+            with tempfile.TemporaryFile(dir=target.parent) as trial:
+                _copy_owners(target, trial.fileno())
+
+
+def _may_write(path: Path) -> bool:
+    return os.access(path, os.W_OK, effective_ids=os.access in os.supports_effective_ids)
+
+
+def _owners(status: os.stat_result) -> tuple[int, int]:
+    return status.st_uid, status.st_gid
+
+
+def _copy_owners(old: Path, descriptor: int) -> None:
+    """Give an open file the owner and group of the file that it is to replace."""
+    wanted, present = old.stat(), os.fstat(descriptor)
+    if sys.platform == "win32" or _owners(wanted) == _owners(present):
+        return
+    try:
+        os.fchown(descriptor, *_owners(wanted))
+    except OSError as error:
+        # Users may own a file of a group that they are not in. If that group has no special rights, none are lost.
+        group_matters = (wanted.st_mode & stat.S_IRWXG) >> 3 != wanted.st_mode & stat.S_IRWXO
+        if wanted.st_uid != present.st_uid or group_matters:
+            raise PermissionError(
+                f"cannot replace {old}: the new file could not keep its owner ({wanted.st_uid}) and group "
+                f"({wanted.st_gid}). Remove it first, or save under another name"
+            ) from error
 
 
 def is_replaceable(file: object) -> TypeGuard[PathLike]:
@@ -100,23 +128,80 @@ def replacing(path: PathLike) -> Iterator[Path]:
     with workspace(target) as folder:
         partial = folder / target.name
         partial.touch()
-        mode = (target if target.exists() else partial).stat().st_mode
         yield partial
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
-        partial.chmod(mode)
+            if target.exists():
+                _copy_owners(target, written.fileno())
+                shutil.copystat(target, partial)  # the mode, and extended attributes such as access lists
+                os.utime(partial)
         partial.replace(target)
 
 
 @contextmanager
 def writing(file: File, append: bool = False) -> Iterator[IO[bytes]]:
     """A stream to the file, compressed as its name says. A local file changes only if the block succeeds."""
-    if not is_replaceable(file):
+    if append or not is_replaceable(file):
         with _open(file, "ab" if append else "wb") as stream:
+            yield _interruptible(file, stream)
+    else:
+        with replacing(file) as partial, _open(partial, "wb") as stream:
+            yield _interruptible(partial, stream)
+
+
+class _SmallWrites(io.BufferedIOBase):
+    """Passes data to a stream in small pieces, because Python handles Ctrl-C only between calls to a compressor."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def flush(self) -> None:
+        if not self._stream.closed:  # this object is flushed once more when it is collected
+            self._stream.flush()
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        view = memoryview(data)
+        if view.nbytes:  # an empty view cannot always be cast
+            view = view.cast("B")
+            for start in range(0, len(view), _BYTES_A_WRITE):
+                self._stream.write(view[start : start + _BYTES_A_WRITE])
+        return view.nbytes
+
+
+def _interruptible(file: File, stream: IO[bytes]) -> IO[bytes]:
+    return stream if is_plain(file) or not is_path(file) else cast(IO[bytes], _SmallWrites(stream))
+
+
+@contextmanager
+def rewriting(file: File) -> Iterator[IO[bytes]]:
+    """Like `writing`, but the stream can go back and overwrite what it has written.
+
+    A compressor, a pipe or an upload cannot do that. For those, the stream leads to a temporary draft, which is
+    copied to the file when the block ends.
+    """
+    with writing(file) as stream:
+        if _can_overwrite(stream):
             yield stream
-        return
-    with replacing(file) as partial:
-        if append and os.path.exists(local_path(file)):
-            shutil.copyfile(local_path(file), partial)
-        with _open(partial, "ab" if append else "wb") as stream:
-            yield stream
+            return
+        # The folder of the file is preferred, because the system's temporary folder may be small or held in memory.
+        folder = os.path.dirname(os.path.realpath(local_path(file))) if is_replaceable(file) else None
+        with tempfile.SpooledTemporaryFile(_LARGEST_DRAFT_IN_MEMORY, dir=folder) as draft:
+            yield draft
+            draft.seek(0)
+            shutil.copyfileobj(draft, stream, _BYTES_A_WRITE)
+
+
+def _can_overwrite(stream: IO[bytes]) -> bool:
+    """`seekable()` alone does not tell: gzip's files can only seek forwards, and appending ignores the position."""
+    raw = stream.raw if isinstance(stream, io.BufferedWriter | io.BufferedRandom) else stream
+    if not isinstance(raw, io.FileIO):
+        return isinstance(stream, io.BytesIO)
+    if sys.platform != "win32":
+        import fcntl
+
+        if fcntl.fcntl(raw, fcntl.F_GETFL) & os.O_APPEND:  # as after a shell's >>, which `mode` does not show
+            return False
+    return raw.seekable() and "a" not in raw.mode

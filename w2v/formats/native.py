@@ -14,7 +14,7 @@ import numpy as np
 
 from w2v import _core
 from w2v.arrays import Array, aligned_zeros
-from w2v.formats.files import File, is_plain, is_replaceable, local_path, name_of, reading, writing
+from w2v.formats.files import File, is_plain, is_replaceable, local_path, name_of, reading, rewriting
 from w2v.formats.temporary import unlinked_file
 from w2v.machine import require_memory
 
@@ -22,8 +22,9 @@ VERSION = 1
 _DTYPES = {"BOOL": "?"} | {f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "FIU" for size in (1, 2, 4, 8)}
 _DTYPE_NAMES = {np.dtype(code): name for name, code in _DTYPES.items() if name != "F8"}
 _LONGEST_HEADER = 99_000_000  # safetensors refuses much more
-_BYTES_AT_ONCE = 1 << 24
-_KEY_ERRORS = "surrogatepass"
+_BYTES_AT_ONCE = 1 << 20
+_LARGEST_CHECKSUM = 2**32 - 1
+TEXT_ERRORS = "surrogatepass"
 
 
 @dataclass
@@ -41,8 +42,13 @@ def _bytes_of(array: Array) -> memoryview:
     return array.reshape(-1).view(np.uint8).data
 
 
-def _checksum(array: Array) -> int:
-    return zlib.crc32(_bytes_of(array), zlib.crc32(f"{array.dtype.str}{list(array.shape)}".encode()))
+def is_tensor_type(dtype: np.dtype) -> bool:
+    return dtype.newbyteorder("<") in _DTYPE_NAMES
+
+
+def _first_checksum(array: Array) -> int:
+    """The checksum of a tensor's type and shape, which the checksum of its bytes continues."""
+    return zlib.crc32(f"{array.dtype.newbyteorder('<').str}{list(array.shape)}".encode())
 
 
 def _plain_value(value: Any) -> Any:
@@ -56,29 +62,54 @@ def to_json(value: Any) -> str:
 
 
 def save(file: File, document: Document) -> None:
-    """safetensors' own writers need a path or a second copy in memory, and a file here may be any stream."""
-    widest_first = sorted(document.tensors.items(), key=lambda entry: -entry[1].itemsize)  # keeps each one aligned
-    tensors = {name: np.ascontiguousarray(array, array.dtype.newbyteorder("<")) for name, array in widest_first}
-    checksums = {name: _checksum(array) for name, array in tensors.items()}
-    content = to_json({"kind": document.kind, "fields": document.fields, "checksums": checksums})
+    """Write a document whose tensors may be changing, as a model's weights do while it trains.
+
+    Each tensor is read only once, a little at a time, so its checksum is that of the very bytes that were written.
+    The header holds the checksums, so it is filled in last. safetensors' own writers cannot work this way.
+    """
+    for name, array in document.tensors.items():
+        if not is_tensor_type(array.dtype):
+            raise TypeError(f"a w2v file cannot hold {name} of the type {array.dtype}")
+    # With the widest types first, every tensor starts at a multiple of its item size.
+    tensors = dict(sorted(document.tensors.items(), key=lambda entry: -entry[1].itemsize))
+    document = Document(document.kind, json.loads(to_json(document.fields)), tensors)  # fields that cannot change
+    # The header's own checksum may turn out to have more digits than it has here.
+    room = len(_header(document, dict.fromkeys(tensors, _LARGEST_CHECKSUM))) + len(str(_LARGEST_CHECKSUM))
+    room += -room % 8
+    if room > _LONGEST_HEADER:
+        raise ValueError(f"the settings and comment take {room:,} bytes, and a file holds {_LONGEST_HEADER:,}")
+    with rewriting(file) as stream:
+        start = stream.tell()
+        stream.write(bytes(8 + room))
+        checksums = {name: _write_tensor(stream, array) for name, array in tensors.items()}
+        end = stream.tell()
+        stream.seek(start)
+        stream.write(room.to_bytes(8, "little") + _header(document, checksums).ljust(room))
+        stream.seek(end)
+
+
+def _header(document: Document, checksums: Mapping[str, int]) -> bytes:
+    content = json.dumps({"kind": document.kind, "fields": document.fields, "checksums": checksums})
     metadata = {"w2v": str(VERSION), "content": content, "checksum": str(zlib.crc32(content.encode()))}
     header: dict[str, Any] = {"__metadata__": metadata}
     end = 0
-    for name, array in tensors.items():
-        if array.dtype not in _DTYPE_NAMES:
-            raise TypeError(f"a w2v file cannot hold {name} of the type {array.dtype}")
+    for name, array in document.tensors.items():
         start, end = end, end + array.nbytes
-        header[name] = {"dtype": _DTYPE_NAMES[array.dtype], "shape": array.shape, "data_offsets": [start, end]}
-    text = json.dumps(header).encode()
-    if len(text) > _LONGEST_HEADER:
-        raise ValueError(f"the settings and comment take {len(text):,} bytes, and a file holds {_LONGEST_HEADER:,}")
-    text += b" " * (-len(text) % 8)
-    with writing(file) as stream:
-        stream.write(len(text).to_bytes(8, "little") + text)
-        for array in tensors.values():
-            data = _bytes_of(array)
-            for start in range(0, len(data), _BYTES_AT_ONCE):
-                stream.write(data[start : start + _BYTES_AT_ONCE])
+        dtype = _DTYPE_NAMES[array.dtype.newbyteorder("<")]
+        header[name] = {"dtype": dtype, "shape": array.shape, "data_offsets": [start, end]}
+    return json.dumps(header).encode()
+
+
+def _write_tensor(stream: IO[bytes], array: Array) -> int:
+    """Write an array's bytes from small private copies, and return their checksum."""
+    checksum = _first_checksum(array)
+    rows = array.reshape(-1) if array.flags.c_contiguous else array
+    step = max(_BYTES_AT_ONCE // max(rows[:1].nbytes, 1), 1)
+    for start in range(0, len(rows), step):
+        data = _bytes_of(np.array(rows[start : start + step], array.dtype.newbyteorder("<"), order="C"))
+        checksum = zlib.crc32(data, checksum)
+        stream.write(data)
+    return checksum
 
 
 @contextmanager
@@ -145,7 +176,7 @@ def _read_tensor(stream: IO[bytes], start: int, name: str, entry: Mapping[str, A
     array = aligned_zeros(shape, dtype)
     stream.seek(offset)
     stream.readinto(_bytes_of(array))  # type: ignore[attr-defined]
-    if _checksum(array) != checksum:
+    if zlib.crc32(_bytes_of(array), _first_checksum(array)) != checksum:
         raise ValueError(f"the checksum of its {name!r} is wrong")
     return array
 
@@ -157,7 +188,7 @@ def pack_keys(name: str, keys: Sequence[Any]) -> dict[str, Array]:
             if not isinstance(key, str | int | np.integer):
                 raise TypeError(f"only str and int keys can be saved, not {key!r:.60}")
         keys = [key if text else str(int(key)) for key, text in zip(keys, is_text, strict=True)]
-    encoded = [key.encode("utf-8", _KEY_ERRORS) for key in keys]
+    encoded = [key.encode("utf-8", TEXT_ERRORS) for key in keys]
     return {
         f"{name}.text": np.frombuffer(b"".join(encoded), np.uint8),
         f"{name}.offsets": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
@@ -169,7 +200,7 @@ def unpack_keys(name: str, tensors: Mapping[str, Array]) -> list[Any]:
     offsets = tensors[f"{name}.offsets"]
     keys: list[Any] = []
     spans = np.stack([offsets[:-1], offsets[1:]], axis=1)
-    _core.decode_keys(keys, tensors[f"{name}.text"].tobytes(), spans, "utf-8", _KEY_ERRORS)
+    _core.decode_keys(keys, tensors[f"{name}.text"].tobytes(), spans, "utf-8", TEXT_ERRORS)
     for row in np.flatnonzero(tensors[f"{name}.is_int"]).tolist():
         keys[row] = int(keys[row])
     return keys

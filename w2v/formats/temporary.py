@@ -5,6 +5,7 @@ import platform
 import shutil
 import sys
 import tempfile
+import threading
 import time
 import zlib
 from collections.abc import Iterator
@@ -13,6 +14,14 @@ from pathlib import Path
 from typing import IO
 
 _LONGEST_SAVE = 24 * 3600  # seconds
+
+
+class _ThisThread(threading.local):
+    def __init__(self) -> None:
+        self.folders: list[Path] = []  # those that this thread has locked, or is about to lock
+
+
+_this_thread = _ThisThread()
 
 
 @contextmanager
@@ -27,7 +36,10 @@ def workspace(target: Path) -> Iterator[Path]:
     """An empty folder beside `target`, held by one process at a time. Those that killed processes left are removed."""
     host = f".w2v-{zlib.crc32(platform.node().encode()):08x}"
     folder = target.with_name(f"{host}{zlib.crc32(os.fsencode(target.name)):08x}.partial")
-    for other in target.parent.glob(".w2v-*.partial"):
+    while folder in _this_thread.folders:
+        # A signal handler is saving in the middle of another save, which cannot let go until the handler returns.
+        folder = folder.with_stem(f"{folder.stem}+")
+    for other in set(target.parent.glob(".w2v-*.partial")).difference(_this_thread.folders):
         with suppress(OSError), _locked(other, wait=False):
             # On a network file system, another machine's locks do not show here.
             if other.name.startswith(host) or time.time() - other.stat().st_mtime > _LONGEST_SAVE:
@@ -43,6 +55,17 @@ def workspace(target: Path) -> Iterator[Path]:
 
 @contextmanager
 def _locked(folder: Path, wait: bool) -> Iterator[None]:
+    """Lock a folder, and record that this thread holds it."""
+    _this_thread.folders.append(folder)
+    try:
+        with _system_lock(folder, wait):
+            yield
+    finally:
+        _this_thread.folders.remove(folder)
+
+
+@contextmanager
+def _system_lock(folder: Path, wait: bool) -> Iterator[None]:
     """Makes the folder if need be. Without `wait`, anything short of a real lock is an OSError."""
     if sys.platform == "win32":  # there, a file in use cannot be removed or replaced
         if not wait:
