@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from w2v.formats.attributes import Ignore, ignored_names
 from w2v.formats.files import PathLike, require_writable
 from w2v.settings import real_number, whole_number
 
@@ -30,15 +31,17 @@ CallbackAny2Vec = Callback
 class Checkpoint(Callback):
     """Saves the model to `path` after every `every` epochs. `Word2Vec.load(path).resume(corpus)` goes on from there."""
 
-    def __init__(self, path: PathLike, every: int = 1) -> None:
-        self.path, self.every = path, whole_number("every", every, 1)
+    def __init__(self, path: PathLike, every: int = 1, ignore: Ignore = ()) -> None:
+        self.path, self.every, self.ignore = path, whole_number("every", every, 1), ignored_names(ignore)
 
     def on_train_begin(self, model: Any) -> None:
         require_writable(self.path)
+        model._document(self.ignore)  # raises now what the first save would raise
 
     def on_epoch_end(self, model: Any) -> None:
         if len(model.history) % self.every == 0:
-            model.save(self.path)
+            # A subclass's `save` may take nothing but the path.
+            model.save(self.path, **{"ignore": self.ignore} if self.ignore else {})
 
 
 class EarlyStopping(Callback):

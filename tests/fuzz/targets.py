@@ -2,6 +2,7 @@
 
 import io
 import pickle
+from collections import defaultdict
 from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
@@ -55,10 +56,9 @@ def _vectors(data, binary):
             first.save_word2vec_format(saved := io.BytesIO())
         except REFUSALS:
             return
-        expected = first.vectors.astype(np.float32)
-    second = KeyedVectors.load_word2vec_format(io.BytesIO(saved.getvalue()))
+    second = KeyedVectors.load_word2vec_format(io.BytesIO(saved.getvalue()), datatype=options["datatype"])
     assert second.index_to_key == first.index_to_key
-    assert np.array_equal(second.vectors, expected, equal_nan=True)
+    assert np.array_equal(second.vectors, first.vectors, equal_nan=True)
 
 
 def counts(data):
@@ -106,6 +106,8 @@ def native_file(data):
 def _native_seeds():
     tagged = keyed({"a b": [1, 2], 7: [3, 4]})
     tagged.set_vecattr(7, "tag", "x")
+    tagged.set_vecattr(7, "pair", (1, b"x"))
+    tagged.notes = {(1,): {np.float32(2)}, 2: [np.array(["a"]), np.array([None]), range(2), 1j, defaultdict(int)]}
     phrases = Phrases([["bank", "of", "china"]] * 9, threshold=0.01, connector_words=["of"])
     for saved in (small(S, hs=1, vector_size=2, epochs=1), tagged, phrases, FrozenPhrases(phrases)):
         with _without_checksums():

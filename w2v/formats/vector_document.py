@@ -7,20 +7,26 @@ from typing import Any
 import numpy as np
 
 from w2v.arrays import Array
-from w2v.formats.native import Document, pack_keys, to_json, unpack_keys
+from w2v.formats import plain_data
+from w2v.formats.attributes import pack_named, unpack_named
+from w2v.formats.native import Document, is_tensor_type, pack_keys, unpack_keys
 
-_NUMERIC, _JSON = "attribute.", "json_attribute."
+_NUMERIC, _JSON, _TYPED = "attribute.", "json_attribute.", "typed_attribute"
 
 
 def vectors_document(keys: Sequence[Any], vectors: Array, attributes: Mapping[str, Array], locks: Any) -> Document:
     if vectors.ndim != 2 or len(vectors) != len(keys):
         raise ValueError(f"there are {len(keys)} keys, but vectors has the shape {vectors.shape}")
     tensors = {"vectors": vectors, **pack_keys("keys", keys)}
+    typed = {}
     for name, column in attributes.items():
-        if column.dtype.kind in "biuf":
+        if isinstance(name, str) and is_tensor_type(column.dtype):
             tensors[_NUMERIC + name] = column
+        elif isinstance(name, str) and column.dtype == object and plain_data.are_json_scalars(items := column.tolist()):
+            tensors |= plain_data.pack(_JSON + name, items)  # the form that every release can read
         else:
-            tensors[_JSON + name] = np.frombuffer(to_json(column).encode(), np.uint8)
+            typed[name] = column
+    tensors |= pack_named(_TYPED, typed, "the vector attribute")
     if locks is not None:
         tensors["vectors_lockf"] = np.atleast_1d(np.asarray(locks, np.float32))
     return Document("vectors", {}, tensors)
@@ -29,12 +35,12 @@ def vectors_document(keys: Sequence[Any], vectors: Array, attributes: Mapping[st
 def vectors_of(document: Document) -> tuple[list[Any], Array, dict[str, Array], Array | None]:
     """The arguments that `vectors_document` was given."""
     keys, vectors = unpack_keys("keys", document.tensors), document.tensors["vectors"]
-    attributes = {}
+    attributes = unpack_named(_TYPED, document.tensors)
     for name, tensor in document.tensors.items():
         if name.startswith(_NUMERIC):
             attributes[name.removeprefix(_NUMERIC)] = tensor
         elif name.startswith(_JSON):
             attributes[name.removeprefix(_JSON)] = np.fromiter(json.loads(tensor.tobytes()), object)
-    if vectors.ndim != 2 or any(len(array) != len(keys) for array in (vectors, *attributes.values())):
+    if vectors.ndim != 2 or any(array.shape[:1] != (len(keys),) for array in (vectors, *attributes.values())):
         raise ValueError(f"its arrays do not fit its {len(keys)} keys")
     return keys, vectors, attributes, document.tensors.get("vectors_lockf")

@@ -3,7 +3,7 @@
 import logging
 import secrets
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from itertools import islice
 from typing import Any, Self
 
@@ -13,6 +13,7 @@ from w2v import _core
 from w2v.arrays import Array, Floats, Key
 from w2v.corpus import tokenizers
 from w2v.formats import native
+from w2v.formats.attributes import Ignore, ignored_names, pack_user_attributes, restore_user_attributes
 from w2v.formats.files import File, name_of
 from w2v.formats.saved import load_document
 from w2v.machine import simd
@@ -203,26 +204,71 @@ class Word2Vec(Trainer):
         fname_or_handle: File,
         separately: Any = None,
         sep_limit: int = 0,
-        ignore: Any = (),
+        ignore: Ignore = (),
         pickle_protocol: int = 4,
     ) -> None:
-        """Write one native file, whole or not at all. The other parameters tune gensim's pickles and have no effect.
+        """Write one native file, whole or not at all.
 
-        Functions are not saved: callbacks, `trim_rule`, and a `tokenizer` that is not a name.
+        A signal handler or another thread may call this while the model trains. The file then holds the weights as
+        they are partway through an epoch, and `resume` trains that epoch again from its start.
+
+        `raw_vocab` and the attributes that you have set on the model or on `wv` are saved with their types. They
+        must be plain data or NumPy arrays; docs/formats.md lists the types. Callbacks, `trim_rule`, and a
+        `tokenizer` that is a function are not saved.
+
+        Args:
+            fname_or_handle: A path, a URL or an open binary file. A name that ends in .gz, .bz2 or .xz is compressed.
+            ignore: Names of attributes to leave out, of the model, of `wv` or of its keys. As in gensim, an attribute
+                of the model or of `wv` comes back as None. Weights and settings are always saved.
+            separately, sep_limit, pickle_protocol: These tune gensim's pickles and have no effect.
+
+        Raises:
+            TypeError: An attribute is not plain data, or a key is neither a str nor an int. Nothing is written.
+            PermissionError: The file exists, and is read-only or belongs to another user.
         """
+        native.save(fname_or_handle, self._document(ignore))
+
+    def _document(self, ignore: Ignore = ()) -> native.Document:
+        """What `save` writes. It takes no lock and rearranges no weights, because the model may be training."""
         self._check_settings()
-        document, outputs = self.wv._document(), self._current_outputs()
+        if not isinstance(self.wv, KeyedVectors):
+            raise TypeError(f"wv must be w2v's KeyedVectors, not {type(self.wv).__module__}'s")
+        # The record of the run is taken before the weights, so that it never claims an epoch that they lack.
+        progress = self._progress()
+        while progress != (progress := self._progress()):
+            pass  # an epoch ended in another thread while the record was being read
+        run, counters, history = progress
+        outputs = replace(self._outputs)
+        table, ignored = self.wv._snapshot(), ignored_names(ignore)
+        keys, counts = table.index_to_key, table._counts()
+        if keys != outputs.keys:
+            outputs.follow(keys, {key: row for row, key in enumerate(keys)}, counts)
+        outputs.provide(self, counts)
+        try:
+            outputs.check(table.vectors.shape, self.vector_size)
+        except ValueError as error:
+            raise ValueError(f"cannot save this model, because the file would not load: {error}") from None
+
+        document = self.wv._document(ignored, table)
         settings = self._settings() | ({"tokenizer": tokenizers.UNSAVED} if callable(self.tokenizer) else {})
+        own = _own_attributes()
+        if self.raw_vocab and "raw_vocab" not in ignored:
+            own.remove("raw_vocab")
+        if type(self.comment) not in (str, type(None)):  # the settings are JSON, which would change its type
+            settings["comment"] = None
+            own.remove("comment")
         document.kind = "model"
-        document.fields |= {
-            "settings": settings,
-            "state": {name: getattr(self, name) for name in COUNTERS},
-            "run": self._run and asdict(self._run),
-        }
+        document.fields |= {"settings": settings, "state": counters, "run": run}
         arrays: dict[str, Array | None] = {"syn1neg": outputs.syn1neg, "syn1": outputs.syn1, "tree": outputs.tree}
         document.tensors |= {name: np.asarray(array) for name, array in arrays.items() if array is not None}
-        document.tensors["history"] = np.array([list(vars(epoch).values()) for epoch in self.history], float).ravel()
-        native.save(fname_or_handle, document)
+        document.tensors["history"] = np.array([list(vars(epoch).values()) for epoch in history], float).ravel()
+        document.tensors |= pack_user_attributes("model", self, own, ignored)
+        return document
+
+    def _progress(self) -> tuple[dict[str, Any] | None, dict[str, Any], list[Epoch]]:
+        """Copies of the run, the counters and the history."""
+        run = self._run
+        return asdict(run) if run else None, {name: getattr(self, name) for name in COUNTERS}, list(self.history)
 
     @classmethod
     def load(cls, fname: File, mmap: str | None = None) -> Self:
@@ -243,4 +289,10 @@ class Word2Vec(Trainer):
             model._run = Run(**saved["run"]) if saved.get("run") else None
             rows = tensors.get("history", np.empty(0)).reshape(-1, 4).tolist()
             model.history = [Epoch(loss, alpha, int(words), seconds) for loss, alpha, words, seconds in rows]
+            restore_user_attributes("model", model, _own_attributes() - {"raw_vocab", "comment"}, tensors)
             return model
+
+
+def _own_attributes() -> set[str]:
+    """The attributes that `Word2Vec` manages itself. Any other is the user's, and is saved as plain data."""
+    return set(vars(Word2Vec(workers=1)))

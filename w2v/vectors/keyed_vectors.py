@@ -1,16 +1,17 @@
 """`KeyedVectors`: the queries, with files and evaluation."""
 
 import logging
+import re
 from collections.abc import Iterable
-from contextlib import ExitStack
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from w2v.arrays import Array, Key
+from w2v.arrays import Array, Key, resized
 from w2v.formats import evaluation_sets, native, vector_writer
-from w2v.formats.files import File, name_of, writing
+from w2v.formats.attributes import Ignore, ignored_names, pack_user_attributes, restore_user_attributes
+from w2v.formats.files import File, name_of
 from w2v.formats.saved import load_document
 from w2v.formats.vector_document import vectors_document, vectors_of
 from w2v.formats.vector_reader import Layout, read_counts, read_vectors
@@ -21,6 +22,7 @@ from w2v.vectors.missing import removed
 from w2v.vectors.neighbours import Neighbours
 
 logger = logging.getLogger(__name__)
+_INT = re.compile(r"[+-]?[0-9]+")  # int() alone would also take "1_0" and the digits of other scripts
 
 
 class KeyedVectors(Neighbours):
@@ -43,13 +45,31 @@ class KeyedVectors(Neighbours):
         subset.expandos.setdefault("count", _counts_by_rank(len(rows)))
         return subset
 
-    def _document(self) -> native.Document:
-        filled = len(self.key_to_index) if None in self.index_to_key[-1:] else len(self)
-        self.allocate_vecattrs()
-        vectors = np.asarray(self.vectors) if filled == len(self) else self.vectors[:filled]
-        attributes = {name: column[:filled] for name, column in self.expandos.items()}
-        document = vectors_document(self.index_to_key[:filled], vectors, attributes, self.vectors_lockf)
-        document.fields["pruned_below"] = self._pruned_below
+    def _snapshot(self) -> "KeyedVectors":
+        """A table with the keys that are here at this moment. It shares the arrays, and leaves out unfilled rows."""
+        while True:
+            revision = self._revision
+            keys, vectors, columns = list(self.index_to_key), np.asarray(self.vectors), dict(self.expandos)
+            locks, pruned_below = self.vectors_lockf, self._pruned_below
+            if revision == self._revision:
+                break
+        if None in keys[-1:]:
+            keys = keys[: len(self.key_to_index)]
+            vectors = vectors[: len(keys)]
+        if vectors.ndim != 2 or len(vectors) != len(keys):
+            raise ValueError(f"there are {len(keys)} keys, but vectors has the shape {vectors.shape}")
+        snapshot = KeyedVectors(vectors.shape[1])
+        snapshot._fill(keys, vectors, {name: resized(column, len(keys)) for name, column in columns.items()}, {})
+        snapshot.vectors_lockf, snapshot._pruned_below = locks, pruned_below
+        return snapshot
+
+    def _document(self, ignore: Ignore = (), snapshot: "KeyedVectors | None" = None) -> native.Document:
+        """What `save` writes. A model passes the `snapshot` to which it has fitted its other weights."""
+        table, ignored = self._snapshot() if snapshot is None else snapshot, ignored_names(ignore)
+        columns = {name: column for name, column in table.expandos.items() if name == "count" or name not in ignored}
+        document = vectors_document(table.index_to_key, table.vectors, columns, table.vectors_lockf)
+        document.fields["pruned_below"] = table._pruned_below
+        document.tensors |= pack_user_attributes("vectors", self, _own_attributes(), ignored)
         return document
 
     @classmethod
@@ -59,6 +79,7 @@ class KeyedVectors(Neighbours):
         loaded._fill(keys, vectors, attributes)
         loaded.vectors_lockf = loaded.vectors_lockf if locks is None else np.array(locks)
         loaded._pruned_below = int(document.fields.get("pruned_below", 0))
+        restore_user_attributes("vectors", loaded, _own_attributes(), document.tensors)
         return loaded
 
     def save(
@@ -66,11 +87,24 @@ class KeyedVectors(Neighbours):
         fname_or_handle: File,
         separately: Any = None,
         sep_limit: int = 0,
-        ignore: Any = (),
+        ignore: Ignore = (),
         pickle_protocol: int = 4,
     ) -> None:
-        """Write one native file, whole or not at all. The other parameters tune gensim's pickles and have no effect."""
-        native.save(fname_or_handle, self._document())
+        """Write one native file, whole or not at all. Another thread may be training or changing the vectors.
+
+        Attributes that you have set, on this object or with `set_vecattr`, are saved with their types. They must
+        be plain data or NumPy arrays; docs/formats.md lists the types.
+
+        Args:
+            fname_or_handle: A path, a URL or an open binary file. A name that ends in .gz, .bz2 or .xz is compressed.
+            ignore: Names of attributes to leave out. As in gensim, an attribute of this object comes back as None.
+            separately, sep_limit, pickle_protocol: These tune gensim's pickles and have no effect.
+
+        Raises:
+            TypeError: An attribute is not plain data, or a key is neither a str nor an int. Nothing is written.
+            PermissionError: The file exists, and is read-only or belongs to another user.
+        """
+        native.save(fname_or_handle, self._document(ignore))
 
     @classmethod
     def load(cls, fname: File, mmap: str | None = None) -> Self:
@@ -112,13 +146,18 @@ class KeyedVectors(Neighbours):
                 f"there are {len(self.key_to_index)} keys, but vectors has the shape {np.shape(self.vectors)}"
             )
         encoded = vector_writer.encode_keys(keys, binary, prefix)
-        with ExitStack() as files:
-            if fvocab is not None:
-                vector_writer.write_counts(files.enter_context(writing(fvocab, append)), encoded, column)
-            stream = files.enter_context(writing(fname, append))
-            if write_header:
-                stream.write(f"{len(keys) if total_vec is None else total_vec} {self.vector_size}\n".encode())
-            vector_writer.write_rows(stream, encoded, self.vectors, order, binary, newlines or not binary)
+        vector_writer.write_files(
+            fname,
+            encoded,
+            self.vectors,
+            order,
+            header_count=(len(keys) if total_vec is None else total_vec) if write_header else None,
+            binary=binary,
+            newlines=newlines,
+            append=append,
+            counts_file=fvocab,
+            counts=None if fvocab is None else column,
+        )
 
     @classmethod
     def load_word2vec_format(
@@ -131,12 +170,17 @@ class KeyedVectors(Neighbours):
         limit: int | None = None,
         datatype: DTypeLike = np.float32,
         no_header: bool = False,
+        *,
+        key_type: type[str] | type[int] = str,
     ) -> Self:
         """Read word2vec.c's text or binary format, fastText's .vec, or with `no_header`, GloVe's; compressed or not.
 
         `fvocab` is a file of counts, and `limit` the number of rows to read. `encoding` and `unicode_errors`
-        say how to decode keys. A repeated key keeps its first vector.
+        say how to decode keys. A repeated key keeps its first vector. These formats hold every key as text, so pass
+        `key_type=int` to get back keys that were ints.
         """
+        if key_type not in (str, int):
+            raise ValueError(f"key_type must be str or int, not {key_type!r}")
         counts = None if fvocab is None else read_counts(fvocab, encoding, unicode_errors)
         limit = whole_number("limit", limit, 1) if limit else None
         keys, vectors = read_vectors(fname, Layout(bool(binary), no_header), encoding, unicode_errors, limit, datatype)
@@ -150,6 +194,8 @@ class KeyedVectors(Neighbours):
             loaded.expandos["count"] = np.array([counts.get(key, 0) for key in loaded.index_to_key], np.int64)
             if missing := [key for key in loaded.index_to_key if key not in counts]:
                 logger.warning("%s has no count for %d keys, such as %r", fvocab, len(missing), missing[0])
+        if key_type is int:
+            loaded._fill(_as_ints(loaded.index_to_key, name_of(fname)), loaded.vectors, loaded.expandos)
         return loaded
 
     def intersect_word2vec_format(
@@ -207,6 +253,22 @@ class KeyedVectors(Neighbours):
         """
         rated = evaluation_sets.read_pairs(pairs, delimiter, encoding)
         return evaluation.score_pairs(self, rated, restrict_vocab, case_insensitive, dummy4unknown)
+
+
+def _own_attributes() -> set[str]:
+    """The attributes that `KeyedVectors` manages itself. Any other is the user's, and is saved as plain data."""
+    return {*vars(KeyedVectors(1)), "_room"}
+
+
+def _as_ints(keys: list[str], name: str) -> list[int]:
+    """The ints that the distinct keys of the file `name` spell."""
+    spellings: dict[int, str] = {}
+    for key in keys:
+        if not _INT.fullmatch(key):
+            raise ValueError(f"{name} cannot be read with key_type=int: the key {key!r:.60} is not an int")
+        if (earlier := spellings.setdefault(int(key), key)) != key:
+            raise ValueError(f"{name} cannot be read with key_type=int: the keys {earlier!r} and {key!r} are one int")
+    return list(spellings)
 
 
 def _counts_by_rank(rows: int) -> Array:
