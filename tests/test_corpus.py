@@ -204,8 +204,8 @@ def test_an_iterable_is_read_again_for_each_epoch():
 def test_train_takes_a_corpus_as_it_now_is(tmp_path):
     model, path = small(), write_corpus(tmp_path / "c.txt", S)
     model.build_vocab(corpus_file=path)
-    write_corpus(path, [["a", "new"]])
-    assert model.train(corpus_file=path, total_words=200, epochs=1) == (1, 2)
+    write_corpus(path, [["a", "new", "b"]])
+    assert model.train(corpus_file=path, total_words=200, epochs=1) == (2, 3)
 
 
 def test_a_pass_that_comes_up_empty_is_an_error():

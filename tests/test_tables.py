@@ -133,3 +133,38 @@ def test_a_grown_tree_keeps_its_paths_and_stays_short():
 def test_what_is_not_a_tree_is_refused(children):
     with pytest.raises(ValueError, match="binary tree"):
         _core.HuffmanPaths(np.array(children, np.int32))
+
+
+@pytest.mark.parametrize(
+    "count_of",
+    [lambda step: 1, lambda step: step + 1, lambda step: 2 ** (step % 40), lambda step: int(1.03**step)],
+    ids=["equal", "rising", "cycling", "soaring"],
+)
+def test_g4_paths_stay_short_after_many_one_word_updates(count_of):
+    counts = np.array([50, 50])
+    children = tree.build(counts)
+    for step in range(1000):
+        rows, counts = np.arange(len(counts)), np.append(counts, count_of(step))
+        children, _ = tree.grow(children, rows, counts)
+    codes = codes_of(children)
+    assert_prefix_free_and_complete(codes)
+    assert max(map(len, codes)) <= 20
+
+
+def test_g4_small_updates_seldom_copy_the_output_weights():
+    model, copies = built([[f"w{n}" for n in range(800)]]), 0
+    model.syn1neg[:] = 1
+    for step in range(200):
+        before = model.syn1neg
+        model.build_vocab([[f"new{step}"]], update=True)
+        copies += not np.shares_memory(before, model.syn1neg)
+    assert copies == 2
+    assert model.syn1neg.sum(axis=1).tolist() == [8] * 800 + [0] * 200
+
+
+@pytest.mark.parametrize("sample", [1, 2.5, 40])
+def test_n6_a_sample_of_one_or_more_is_read_as_in_gensim(sample):
+    theirs = pytest.importorskip("gensim.models").Word2Vec(min_count=1, sample=sample)
+    theirs.build_vocab_from_freq({f"w{n}": 3**n for n in range(9)})
+    expected = theirs.wv.expandos["sample_int"] / (2**32 - 1)
+    np.testing.assert_allclose(keep_chances(theirs.wv.expandos["count"], sample), expected, atol=1e-6)

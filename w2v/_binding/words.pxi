@@ -1,5 +1,7 @@
 # Tokens, and the table of words that they number.
 
+from collections.abc import Iterable, Mapping
+
 cdef extern from "tokenize.h" nogil:
     uint32_t W2V_UNKNOWN, W2V_NO_ROOM, W2V_ENDS_SENTENCE
     char W2V_INTEGER_MARK
@@ -45,6 +47,19 @@ def split_long(uint32_t[::1] tokens, size_t longest, size_t open_length):
 
 def count_sentences(const uint32_t[::1] tokens):
     return w2v_tokens_sentences(&tokens[0], tokens.shape[0])
+
+
+def require_sentence(sentence):
+    """Raise a TypeError unless iterating over `sentence` gives its tokens."""
+    if isinstance(sentence, (list, tuple)):
+        return
+    if isinstance(sentence, (str, bytes, bytearray)) or not (isinstance(sentence, Iterable) or np.iterable(sentence)):
+        advice = "Split raw text first, or pass tokenizer="
+    elif isinstance(sentence, Mapping) or (hasattr(sentence, "columns") and hasattr(sentence, "shape")):
+        advice = "Iterating over it gives the names of its fields, so pass the field that holds the text or tokens"
+    else:
+        return
+    raise TypeError(f"a sentence must be a list of tokens, not a {type(sentence).__name__}: {sentence!r:.60}. {advice}")
 
 
 cdef int require_offsets(const int64_t[::1] offsets, Py_ssize_t length) except -1:
@@ -119,6 +134,21 @@ cdef class WordTable:
         for i in range(self.table.size):
             ids[i] = find(self.key(i), unknown)
         return np.asarray(ids)
+
+    def unknown_numbers(self, const uint32_t[::1] rows):
+        """The keys whose entry in `rows` is UNKNOWN, and that are ints or text that ends in a digit."""
+        require(rows.shape[0] == len(self), "a row for each word")
+        cdef size_t i, length
+        cdef const char *word
+        cdef unsigned char last
+        found = []
+        for i in range(self.table.size):
+            if rows[i] == W2V_UNKNOWN:
+                word = w2v_words_get(&self.table, i, &length)
+                last = word[length - 1] if length else 0
+                if c'0' <= last <= c'9' or last >= 0xFE:  # the two marks of an integer are 0xFE and 0xFF
+                    found.append(self.key(i))
+        return found
 
     cdef uint32_t add(self, key, int64_t count) except? 0xFFFFFFFF:
         cdef Py_ssize_t length
@@ -204,13 +234,9 @@ cdef class WordTable:
         cdef uint32_t[::1] tokens = np.empty(1024, np.uint32)
         cdef Py_ssize_t count = 0, first, seen = 0
         for sentence in sentences:
-            if not isinstance(sentence, list) and (isinstance(sentence, (str, bytes)) or not np.iterable(sentence)):
-                raise TypeError(
-                    f"a sentence must be a list of tokens, not a {type(sentence).__name__}: {sentence!r:.60}. "
-                    "Split raw text first, or pass tokenizer="
-                )
-            if isinstance(sentence, np.ndarray):
-                sentence = sentence.tolist()
+            if not isinstance(sentence, list):
+                sentence = sentence.tolist() if isinstance(sentence, np.ndarray) else sentence
+                require_sentence(sentence)
             first = count
             for key in sentence:
                 if count == tokens.shape[0]:

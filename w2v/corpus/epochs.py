@@ -7,6 +7,7 @@ from typing import Any
 from w2v import _core
 from w2v.arrays import Tokens
 from w2v.corpus.census import Census
+from w2v.corpus.fit import FitCheck
 from w2v.corpus.source import Source
 from w2v.corpus.spool import Spool
 
@@ -20,10 +21,17 @@ class Epochs(ABC):
         """One pass."""
 
 
-def _in_rows(source: Source, rows: Mapping[Any, int]) -> Iterator[tuple[Tokens, int]]:
+def _in_rows(source: Source, rows: Mapping[Any, int], check: FitCheck | None) -> Iterator[tuple[Tokens, int]]:
+    """Each piece's tokens, numbered by row, and how many sentences end in it."""
     for piece in source.pieces():
-        _core.translate(piece.tokens, piece.words.look_up(rows))
+        found = piece.words.look_up(rows)
+        _core.translate(piece.tokens, found)
+        if check:
+            check.see_words(piece.words, found)
+            check.see_tokens(piece.tokens)
         yield piece.tokens, piece.sentences
+    if check:
+        check.finish()
 
 
 class Stored(Epochs):
@@ -33,18 +41,26 @@ class Stored(Epochs):
         self._encoded, self.tokens = encoded, tokens
 
     @classmethod
-    def encode(cls, source: Source, rows: Mapping[Any, int]) -> "Stored":
+    def encode(cls, source: Source, rows: Mapping[Any, int], check: FitCheck | None = None) -> "Stored":
         stored = cls(Spool(), 0)
-        for tokens, _ in _in_rows(source, rows):
+        for tokens, _ in _in_rows(source, rows, check):
             stored._encoded.append(tokens)
             stored.tokens += len(tokens)
         return stored
 
     @classmethod
-    def from_census(cls, census: Census, rows: Tokens) -> "Stored":
+    def from_census(cls, census: Census, rows: Tokens, check: FitCheck | None = None) -> "Stored":
         """Take over the tokens that a census kept. `rows` gives the row of each of its words."""
+
+        def renumber(tokens: Tokens) -> None:
+            _core.translate(tokens, rows)
+            if check:
+                check.see_tokens(tokens)
+
         assert census.encoded is not None
-        census.encoded.change(lambda tokens: _core.translate(tokens, rows))
+        census.encoded.change(renumber)
+        if check:
+            check.finish()
         return cls(census.encoded, census.tokens)
 
     def read(self) -> Iterator[Tokens]:
@@ -54,12 +70,20 @@ class Stored(Epochs):
 class Streamed(Epochs):
     """Read again for each epoch. A pass is expected to be as long as the one before."""
 
-    def __init__(self, source: Source, rows: Mapping[Any, int], tokens: int | None, sentences: int | None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        rows: Mapping[Any, int],
+        tokens: int | None,
+        sentences: int | None,
+        check: FitCheck | None = None,
+    ) -> None:
+        self._check = check
         self._source, self._rows, self.tokens, self._sentences = source, rows, tokens or 0, sentences or 0
 
     def read(self) -> Iterator[Tokens]:
-        seen = 0
-        for tokens, sentences in _in_rows(self._source, self._rows):
+        seen, check, self._check = 0, self._check, None
+        for tokens, sentences in _in_rows(self._source, self._rows, check):
             if not self.tokens:  # only the sentences were counted, and these show how long they are
                 self.tokens = len(tokens) * max(self._sentences, sentences) // max(sentences, 1)
             seen += len(tokens)
@@ -67,6 +91,6 @@ class Streamed(Epochs):
         if not seen and (self.tokens or self._sentences):
             raise RuntimeError(
                 "the corpus came up empty where an earlier pass, or the totals given, had sentences: "
-                "its __iter__ must start again each time it is called"
+                "its __iter__ must start again each time it is called, and its sentences must not be spent iterators"
             )
         self.tokens = seen

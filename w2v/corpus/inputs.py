@@ -4,7 +4,8 @@ import inspect
 import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, ValuesView
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from w2v.corpus.sentences import Sentences
 from w2v.corpus.source import Encodable, Reading, Source
 from w2v.corpus.text_files import TextFiles, list_files
 from w2v.formats.files import is_path
+
+_TABLES = ("pandas", "DataFrame"), ("polars", "DataFrame"), ("pyarrow", "Table", "RecordBatch")
 
 
 def _is_a(value: Any, module: str, *names: str) -> bool:
@@ -46,8 +49,10 @@ def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
     if _is_a(sentences, "pandas", "Series"):
         in_arrow = _is_a(sentences.dtype, "pandas", "ArrowDtype")
         sentences = sentences.array.__arrow_array__() if in_arrow else sentences.to_numpy(object)
-    elif _is_a(sentences, "pandas", "DataFrame") or _is_a(sentences, "pyarrow", "Table", "RecordBatch"):
+    elif any(_is_a(sentences, *table) for table in _TABLES):
         raise TypeError("sentences is a table: pass the column that holds them")
+    elif isinstance(sentences, Mapping):
+        raise TypeError("sentences is a mapping, which iterates over its keys: pass its values(), or one of them")
     if _is_a(sentences, "pyarrow", "Array", "ChunkedArray"):
         if "list" in str(sentences.type).partition("<")[0]:
             return ArrowLists(sentences, reading.workers)
@@ -55,9 +60,26 @@ def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
     if isinstance(sentences, np.ndarray) and sentences.ndim == 2 and sentences.dtype.kind in "iu":
         return IntegerRows(sentences, reading.workers)
     if isinstance(sentences, Iterator):
-        # A class of the user's that is its own iterator may start again in __iter__.
-        restarts = inspect.isfunction(type(sentences).__iter__) and not isinstance(sentences, io.IOBase)
-        return Sentences(sentences, reading, changes=restarts, one_shot=True)
-    return Sentences(
-        sentences, reading, changes=not (type(sentences) in (list, tuple) or isinstance(sentences, np.ndarray))
-    )
+        return Sentences(sentences, reading, changes=_restarts(type(sentences)), one_shot=True)
+    changes = not (type(sentences) in (list, tuple) or isinstance(sentences, np.ndarray))
+    if changes or reading.shared:
+        _refuse_stored_iterators(sentences)
+    return Sentences(sentences, reading, changes=changes)
+
+
+def _refuse_stored_iterators(sentences: Any) -> None:
+    """A container can be read many times, but an iterator inside it is empty after the first."""
+    # Any other iterable may make its sentences anew in each pass, and looking at them would cost a pass.
+    if type(sentences) not in (list, tuple, set, deque, np.ndarray) and not isinstance(sentences, ValuesView):
+        return
+    for kind in set(map(type, sentences)):
+        if issubclass(kind, Iterator) and not _restarts(kind):
+            raise TypeError(
+                f"a sentence must be a list of tokens, not a {kind.__name__}, which can be read only once: "
+                "use [list(sentence) for sentence in sentences]"
+            )
+
+
+def _restarts(kind: type[Iterator[Any]]) -> bool:
+    """A class of the user's that is its own iterator may start again in `__iter__`."""
+    return inspect.isfunction(kind.__iter__) and not issubclass(kind, io.IOBase)

@@ -9,7 +9,6 @@ import numpy as np
 from w2v import _core
 from w2v.corpus.source import Encodable, Piece, Reading, Source
 from w2v.corpus.text_files import TextFiles, list_files
-from w2v.formats.files import is_path
 from w2v.settings import whole_number
 
 MAX_WORDS_IN_BATCH = 10_000
@@ -53,9 +52,9 @@ class LineSentence(Encodable):
 
     def _text_files(self, reading: Reading) -> TextFiles:
         reading = replace(reading, encoding=self.encoding or reading.encoding)
-        if not is_path(self.source) and getattr(self.source, "seekable", bool)():
-            self.source.seek(0)
-        return TextFiles(self._files(), reading, self.limit, self.max_sentence_length, self._lines_end_sentences)
+        return TextFiles(
+            self._files(), reading, self.limit, self.max_sentence_length, self._lines_end_sentences, rewinds=True
+        )
 
     def _source(self, reading: Reading) -> Source | None:
         return self._text_files(reading) if type(self).__iter__ is LineSentence.__iter__ else None

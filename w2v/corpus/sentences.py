@@ -1,7 +1,8 @@
 """Python iterables of sentences as a corpus."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from w2v import _core
@@ -15,13 +16,23 @@ class Sentences(Source):
     reading: Reading
     changes: bool = False
     one_shot: bool = False
+    _peeked: list[Any] = field(default_factory=list)  # a sentence that `has_more` took from the iterator
+
+    def has_more(self) -> bool:
+        if not isinstance(self.sentences, Iterator):
+            return False
+        try:
+            self._peeked = [next(self.sentences)]
+        except Exception:  # a spent iterator may fail in any way, for example if its file has been closed
+            return False
+        return True
 
     def pieces(self) -> Iterator[Piece]:
+        # chain calls iter() once, which matters because some iterators start again at each call.
+        sentences, self._peeked = chain(self._peeked, self.sentences), []
         if self.reading.tokenizer is not None:
-            yield from tokenized_pieces(self.sentences, self.reading.tokenizer, self.reading.workers)
+            yield from tokenized_pieces(sentences, self.reading.tokenizer, self.reading.workers)
             return
-        # A generator of our own, because iter() on some iterators starts them again.
-        sentences = (sentence for sentence in self.sentences)
         while True:
             words = _core.WordTable()
             tokens, count = words.encode_sentences(sentences, PIECE_TOKENS)

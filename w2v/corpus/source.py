@@ -22,11 +22,19 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read raw text."""
+    """How to read a corpus.
+
+    Args:
+        workers: The threads or processes that may share the work.
+        tokenizer: What splits raw text. Without one, files are split at white space.
+        encoding: That of text files.
+        shared: Whether other calls or passes read the same corpus, so that this one must not empty its sentences.
+    """
 
     workers: int = 1
     tokenizer: Tokenizer | None = None
     encoding: str = "utf-8"
+    shared: bool = False
 
 
 class Source(ABC):
@@ -38,6 +46,10 @@ class Source(ABC):
     @abstractmethod
     def pieces(self) -> Iterator[Piece]:
         """One pass over the corpus. The caller may overwrite the tokens."""
+
+    def has_more(self) -> bool:
+        """Whether a one-shot source that was read to its end has gained something since, as a growing file does."""
+        return False
 
 
 class Encodable(ABC):

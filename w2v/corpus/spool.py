@@ -20,6 +20,11 @@ class Spool:
         self._entries: list[tuple[int, np.dtype, int]] = []
         self._size = 0
 
+    @property
+    def on_disk(self) -> bool:
+        """Whether the arrays have outgrown memory, and so hold a temporary file open."""
+        return self._size > _MOST_IN_MEMORY
+
     def append(self, array: Array) -> None:
         try:
             self._file.seek(self._size)
@@ -52,15 +57,20 @@ class Recorded(Source):
         self._source, self.changes = source, source.changes
         self._recording: tuple[Spool, list[int]] | None = None
 
+    @property
+    def on_disk(self) -> bool:
+        """Whether the recording holds a temporary file open."""
+        return self._recording is not None and self._recording[0].on_disk
+
     def pieces(self) -> Iterator[Piece]:
         spool, sentences = Spool(), []
-        if self._recording is None or self.changes:
+        if self._recording is None or self.changes or self._source.has_more():
             for piece in self._source.pieces():
                 for array in (*piece.words.pack(), piece.tokens):
                     spool.append(array)
                 sentences.append(piece.sentences)
                 yield piece
-        if sentences or self._recording is None:
+        if any(sentences) or self._recording is None:
             self._recording = spool, sentences
             return
         spool, sentences = self._recording

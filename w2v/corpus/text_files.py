@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from w2v import _core
 from w2v.corpus.source import Piece, Reading, Source
@@ -31,6 +31,17 @@ def list_files(files: Any) -> list[File]:
         if path.is_dir():
             return list_files([os.fspath(entry) for entry in sorted(path.iterdir()) if not entry.name.startswith(".")])
     return [files]
+
+
+def _can_seek(file: Any) -> bool:
+    return not getattr(file, "closed", False) and getattr(file, "seekable", bool)()
+
+
+def _has_unread(file: Any) -> bool:
+    position = file.tell()
+    unread = file.read(1)
+    file.seek(position)
+    return bool(unread)
 
 
 def _whole_lines(chunks: Iterable[str], name: str, split_long_lines: bool) -> Iterator[str]:
@@ -84,12 +95,23 @@ class TextFiles(Source):
     longest: int | None = None  # tokens of a sentence
     lines_end_sentences: bool = True
     blank: str | None = None  # a token to stand for each blank line
+    rewinds: bool = False  # whether each pass reads open files from their start, where they can seek
 
     def __post_init__(self) -> None:
-        self.one_shot = any(not is_path(file) or (is_local(file) and not is_replaceable(file)) for file in self.files)
+        self.one_shot = not all(self._can_read_again(file) for file in self.files)
+
+    def _can_read_again(self, file: File) -> bool:
+        if is_path(file):
+            return not is_local(file) or is_replaceable(file)
+        return self.rewinds and _can_seek(file)
+
+    def has_more(self) -> bool:
+        return all(map(_can_seek, self.files)) and any(map(_has_unread, self.files))
 
     def _texts(self) -> Iterator[str]:
         for file in self.files:
+            if self.rewinds and _can_seek(file):
+                cast(IO[Any], file).seek(0)
             chunks = read_chunks(file, self.reading.encoding)
             if not self.lines_end_sentences:
                 chunks = (chunk.replace("\n", " ").replace("\r", " ") for chunk in chunks)

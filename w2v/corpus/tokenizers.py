@@ -49,8 +49,10 @@ def resolve(tokenizer: Tokenizer) -> Split:
 def _batches(texts: Iterable[Any]) -> Iterator[list[Any]]:
     batch, size = [], 0
     for text in texts:
-        batch.append(text if isinstance(text, str | bytes) or not isinstance(text, Iterable) else list(text))
-        size += 1 + (len(batch[-1]) if isinstance(batch[-1], str | list) else 0)
+        if not isinstance(text, str):
+            _core.require_sentence(text)
+        batch.append(text if isinstance(text, str) else list(text))
+        size += 1 + len(batch[-1])
         if size >= _BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0

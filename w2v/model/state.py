@@ -70,20 +70,45 @@ class State(Settings):
 
     @contextmanager
     def _exclusively(self) -> Iterator[None]:
+        """Hold the model for one call that builds or trains it."""
         if not self._busy.acquire(blocking=False):
             raise RuntimeError("this model is being trained or built: a callback or another thread cannot do so too")
         try:
-            self._check_settings()
-            yield
+            with self._undoing_refusal():
+                self._check_settings()
+                yield
         finally:
             self._busy.release()
 
-    def _open(self, sentences: Any, corpus_file: Any, again: bool) -> Source:
-        """The source of a corpus. If it will be read `again` and cannot be, it is recorded."""
+    @contextmanager
+    def _undoing_refusal(self) -> Iterator[None]:
+        """If a call fails before it has finished an epoch, put back the settings, the counters and the saved run.
+
+        Ctrl-C is not a failure of this kind: it leaves the new run in place for `resume`.
+        """
+        before = {name: getattr(self, name) for name in (*self._settings(), *COUNTERS, "_run", "stop_training")}
+        history, epochs = self.history, len(self.history)
+        try:
+            yield
+        except Exception:
+            if self.history is history and len(history) == epochs:
+                vars(self).update(before)
+            raise
+
+    def _release_recording(self) -> None:
+        """Close the temporary file of a recorded corpus. One that is small enough to be in memory serves again."""
+        if self._spent and self._spent[1].on_disk:
+            self._spent = None
+
+    def _open(self, sentences: Any, corpus_file: Any, again: bool, shared: bool = True) -> Source:
+        """The source of a corpus. If it will be read `again` and cannot be, it is recorded.
+
+        `shared` is False where this one pass serves both counting and training.
+        """
         corpus = corpus_file if sentences is None else sentences
         if self._spent and self._spent[0] is corpus:
             return self._spent[1]
-        source = open_source(sentences, corpus_file, Reading(self.workers, self.tokenizer, self.encoding))
+        source = open_source(sentences, corpus_file, Reading(self.workers, self.tokenizer, self.encoding, shared))
         if source.one_shot and (again or source.changes):
             self._spent = corpus, Recorded(source)
             return self._spent[1]

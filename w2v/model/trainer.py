@@ -11,6 +11,7 @@ from typing import Any
 from w2v import _core
 from w2v.arrays import all_finite
 from w2v.corpus.epochs import Epochs, Stored, Streamed
+from w2v.corpus.fit import FitCheck
 from w2v.corpus.inputs import names_files
 from w2v.corpus.source import PIECE_TOKENS
 from w2v.formats.files import File
@@ -86,22 +87,26 @@ class Trainer(Vocabulary):
     def _build_and_train(self, sentences: Any, corpus_file: Any) -> None:
         """`build_vocab` and `train`, with one pass for both where the corpus allows."""
         with self._exclusively():
-            source = self._open(sentences, corpus_file, again=bool(self.max_vocab_size))
+            twice = bool(self.max_vocab_size)
+            source = self._open(sentences, corpus_file, again=twice, shared=twice)
             census = self._counter(None)(source, keep_tokens=not source.changes)
             rows = self._adopt(census, update=False, keep_raw_vocab=False, trim_rule=None)
             if census.encoded is None:
                 epochs = self._epochs_of(sentences, corpus_file, census.tokens, census.sentences)
             else:
-                epochs = Stored.from_census(census, rows)
+                epochs = Stored.from_census(census, rows, self._fit_check())
             del census, rows  # the table of every word seen can be larger than the model
             self._start_run(epochs.tokens, partial(self._pass_over, epochs), ())
             self._spent = None
 
+    def _fit_check(self) -> FitCheck:
+        return FitCheck(self.wv.key_to_index, bool(self.history or self.train_count), self.corpus_total_words)
+
     def _epochs_of(self, sentences: Any, corpus_file: Any, tokens: int | None, examples: int | None) -> Epochs:
         source = self._open(sentences, corpus_file, again=False)
         if source.changes:
-            return Streamed(source, self.wv.key_to_index, tokens, examples)
-        stored = Stored.encode(source, self.wv.key_to_index)
+            return Streamed(source, self.wv.key_to_index, tokens, examples, self._fit_check())
+        stored = Stored.encode(source, self.wv.key_to_index, self._fit_check())
         if source.one_shot and not stored.tokens and (tokens or examples):
             raise RuntimeError("the corpus came up empty: an iterator can be read only once, so make a new one")
         return stored
@@ -160,6 +165,7 @@ class Trainer(Vocabulary):
             trained, read = trained + tally.trained, read + tally.read
             notify("on_epoch_end")
         self.train_count += 1
+        self._release_recording()
         notify("on_train_end")
         return trained, read
 

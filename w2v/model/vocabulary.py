@@ -10,6 +10,7 @@ import numpy as np
 from w2v import _core, vocab
 from w2v.arrays import Counts, Floats, Tokens
 from w2v.corpus.census import Census, Survivors, take_census
+from w2v.corpus.fit import mistyped_token
 from w2v.formats.files import File
 from w2v.machine import require_memory
 from w2v.model.state import State
@@ -39,9 +40,10 @@ class Vocabulary(State):
         `keep_raw_vocab` leaves every word's count in `raw_vocab`. `trim_rule`, `min_count` and `sample` replace
         the model's. `progress_per` has no effect.
         """
-        self.min_count = self.min_count if min_count is None else min_count
-        self.sample = self.sample if sample is None else sample
         with self._exclusively():
+            self.min_count = self.min_count if min_count is None else min_count
+            self.sample = self.sample if sample is None else sample
+            self._check_settings()
             self._require_vocabulary(update)
             census = self._counter(trim_rule)(self._open(corpus_iterable, corpus_file, again=True))
             self._adopt(census, update, keep_raw_vocab, trim_rule)
@@ -57,7 +59,7 @@ class Vocabulary(State):
         """Like `build_vocab`, from each word's count. `corpus_count` is the number of sentences, if it is known."""
         with self._exclusively():
             self._require_vocabulary(update)
-            census = Census(sentences=corpus_count or 0)
+            census = Census(sentences=whole_number("corpus_count", corpus_count or 0, 0))
             census.words.add_counts((key, whole_number("a count", count, 0)) for key, count in word_freq.items())
             census.tokens = int(census.words.counts().sum())
             self._adopt(census, update, keep_raw_vocab, trim_rule)
@@ -75,6 +77,7 @@ class Vocabulary(State):
     def reset_from(self, other_model: "Vocabulary") -> None:
         """Take another model's vocabulary, with fresh weights."""
         with self._exclusively():
+            other_model._require_vocabulary()
             self._start(list(other_model.wv.index_to_key), other_model.wv._counts())
             self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
 
@@ -103,6 +106,8 @@ class Vocabulary(State):
             chosen = np.append(chosen, True)
 
         rows = words.look_up(self.wv.key_to_index) if update else np.full(len(words), _core.UNKNOWN, np.uint32)
+        if update and (mistyped := mistyped_token(words, rows, self.wv.key_to_index)):
+            raise ValueError(mistyped)
         known, old = rows != _core.UNKNOWN, len(self.wv) if update else 0
         new = vocab.select(words, chosen & ~known, by_count=bool(self.sorted_vocab) and not update)
         if update:

@@ -15,11 +15,14 @@ ALWAYS = np.iinfo(np.uint32).max
 
 
 def keep_chances(counts: Counts, sample: float) -> Array:
-    """word2vec.c's sqrt(t/f) + t/f. As in gensim, a `sample` of 1 or more is the count at which dropping begins."""
+    """The chance that subsampling keeps each word: word2vec.c's sqrt(t / count) + t / count.
+
+    Below 1, `sample` is t as a share of all tokens. From 1 on it is a count, which gensim scales by (3 + √5) / 2.
+    """
     if not sample or not counts.any():
         return np.ones(len(counts))
-    threshold = sample * counts.sum(dtype=float) if sample < 1 else sample * (3 - math.sqrt(5)) / 2
-    ratio = threshold / np.maximum(counts, 1)
+    threshold = sample * counts.sum(dtype=float) if sample < 1 else math.floor(sample * (3 + math.sqrt(5)) / 2)
+    ratio = float(threshold) / np.maximum(counts, 1)
     return np.where(counts > 0, np.minimum(np.sqrt(ratio) + ratio, 1), 1)
 
 

@@ -20,6 +20,10 @@ class Outputs:
     syn1neg: Floats | None = None  # a row a word
     syn1: Floats | None = None  # a row an inner node, and a spare one as in word2vec.c
     tree: Array | None = None
+    _room: tuple[Floats, Floats] | None = None  # syn1neg, and the taller array whose first rows it is
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_room"}
 
     def check(self, shape: tuple[int, ...], size: int) -> None:
         """For arrays from a file: raise a ValueError unless they fit vectors of this shape."""
@@ -32,18 +36,30 @@ class Outputs:
         """Move each word's weights to the row it has now. New words start at zero."""
         if keys == self.keys:
             return
-        if keys[: len(self.keys)] == self.keys:
+        if only_added := keys[: len(self.keys)] == self.keys:
             moved = np.arange(len(self.keys))
         else:
             moved = np.array([rows.get(key, -1) for key in self.keys], np.int64)
         if self.syn1neg is not None:
-            self.syn1neg = _moved(self.syn1neg, moved, len(keys))
+            if only_added and self.syn1neg.shape[0] == len(moved):
+                self.syn1neg = self._extended(self.syn1neg, len(keys))
+            else:
+                self.syn1neg, self._room = _moved(self.syn1neg, moved, len(keys)), None
         if self.tree is None or self.syn1 is None or not len(moved) or (moved < 0).any():
             self.tree = self.syn1 = None  # without some of its words, the tree's nodes mean something else
         else:
             self.tree, nodes = trees.grow(self.tree, moved, counts)
             self.syn1 = _moved(self.syn1, nodes, len(keys))
         self.keys = list(keys)
+
+    def _extended(self, matrix: Floats, height: int) -> Floats:
+        """`matrix` with rows of zeros added. Spare rows are set aside, so that most small updates copy nothing."""
+        view, room = self._room or (None, matrix)
+        if view is not matrix or height > len(room):
+            room = aligned_zeros((height + len(matrix) // 8, matrix.shape[1]))
+            room[: len(matrix)] = matrix
+        self._room = room[:height], room
+        return self._room[0]
 
     def provide(self, settings: Settings, counts: Counts) -> None:
         """Make the arrays that these settings need, where they are missing."""

@@ -1,7 +1,11 @@
 """Growing a Huffman tree without disturbing what its nodes have learned.
 
-A tree is the two children of each inner node: an earlier inner node, or ~word.
+A tree is an array with a row for each inner node, which holds the node's two children. A child is an earlier inner
+node, or ~word for a leaf, so the root comes last. An array of values for all nodes has the inner nodes at the front
+and the words in reverse at the back, so that it can be indexed by a child.
 """
+
+import math
 
 import numpy as np
 
@@ -10,51 +14,96 @@ from w2v.arrays import Array, Counts
 
 
 def build(counts: Counts) -> Array:
+    """The Huffman tree of words with these counts."""
     return _core.huffman_tree(np.maximum(counts, 1))
 
 
-def _weights(tree: Array, counts: Counts) -> Counts:
-    """The total count under each node, indexed like children: inner nodes from the front, ~word from the back."""
-    weights = [0] * len(tree) + np.maximum(counts, 1)[::-1].tolist()
-    for node, (left, right) in enumerate(tree.tolist()):
-        weights[node] = weights[left] + weights[right]
-    return np.array(weights, np.int64)
+def _levels(tree: Array) -> list[Array]:
+    """The inner nodes at each depth, from the root down."""
+    levels, nodes = [], np.arange(len(tree))[-1:]
+    while len(nodes):
+        levels.append(nodes)
+        children = tree.take(nodes, axis=0).ravel()
+        nodes = children[children >= 0]
+    return levels
+
+
+def _measure(tree: Array, counts: Counts) -> tuple[Counts, Array, Array]:
+    """For every node: the total count of the words under it, its depth, and the longest way from it to a word."""
+    weights = np.concatenate([np.zeros(len(tree), np.int64), np.maximum(counts, 1)[::-1]])
+    depths, heights = np.zeros((2, len(weights)), np.int32)
+    for depth, nodes in reversed(list(enumerate(_levels(tree)))):
+        left, right = tree.take(nodes, axis=0).T.astype(np.intp)
+        weights[nodes] = weights[left] + weights[right]
+        heights[nodes] = np.maximum(heights[left], heights[right]) + 1
+        depths[left] = depths[right] = depth + 1
+    return weights, depths, heights
 
 
 def node_counts(tree: Array, counts: Array) -> Counts:
     """How often each inner node is on a word's path."""
-    return _weights(tree, counts.astype(np.int64))[: len(tree)]
+    return _measure(tree, counts.astype(np.int64))[0][: len(tree)]
 
 
 def grow(tree: Array, rows: Counts, counts: Counts) -> tuple[Array, Counts]:
-    """The tree for `counts`, in which old word i is now `rows[i]`, and the new number of each old inner node.
+    """The tree for `counts`, in which old word i has become `rows[i]`, and the new number of each old inner node.
 
-    The new words get a Huffman tree of their own. It goes beside the subtree closest to it in weight,
-    where the even odds of a fresh node are about right.
+    The new words get a Huffman tree of their own, the branch. A new node, the joint, takes the place of one old
+    node, the sibling, and has the sibling and the branch as its children. So every old word keeps its whole path,
+    with at most the joint added to it.
     """
     old = len(tree)
-    tree = _relabelled(tree, np.arange(old), rows)
-    added = np.setdiff1d(np.arange(len(counts)), rows)
+    is_new = np.ones(len(counts), bool)
+    is_new[rows] = False
+    added = np.flatnonzero(is_new)
     if not len(added):
-        return tree, np.arange(old)
-    tree = np.concatenate([tree, _relabelled(build(counts[added]), old + np.arange(len(added) - 1), added)])
-    branch = len(tree) - 1 if len(added) > 1 else ~added[0]
-    weights = _weights(tree, counts)
-    candidates = np.concatenate([np.arange(old), ~rows])
-    sibling = candidates[np.abs(np.log(weights[candidates] / weights[branch])).argmin()]
-    tree[tree == sibling] = len(tree)
-    tree = np.concatenate([tree, [[sibling, branch]]])
+        return _relabelled(tree, np.arange(old), rows), np.arange(old)
+    branch = build(counts[added])
+    weights, depths, heights = _measure(tree, counts[rows])
+    branch_weights, branch_depths, _ = _measure(branch, counts[added])
+    gain = branch_weights.max()
+    sibling = _best_sibling(weights, depths, heights, gain, branch_depths.max())
 
-    # The joint's ancestors now weigh more. Sorting by weight puts every node after its children again.
-    ancestors = [len(tree) - 1]
-    weights = np.append(weights[: len(tree) - 1], weights[sibling] + (gain := weights[branch]))
-    while len(parent := np.flatnonzero((tree == ancestors[-1]).any(axis=1))):
-        ancestors.append(int(parent[0]))
-    weights[ancestors[1:]] += gain
+    weights = np.concatenate([weights[:old], branch_weights[: len(branch)], [weights[sibling] + gain]])
+    sibling = sibling if sibling >= 0 else ~rows[~sibling]
+    tree = np.concatenate(
+        [_relabelled(tree, np.arange(old), rows), _relabelled(branch, old + np.arange(len(branch)), added)]
+    )
+    joint = len(tree)
+    tree[tree == sibling] = joint
+    tree = np.concatenate([tree, [[sibling, joint - 1 if len(branch) else ~added[0]]]])
+
+    # The joint's ancestors gain the branch's weight. Sorting by weight puts every node after its children again.
+    weights[_ancestors(tree, joint)] += gain
     order = np.argsort(weights, kind="stable")
-    numbers = np.argsort(order)
-    return _relabelled(tree[order], numbers, np.arange(len(counts))), numbers[:old]
+    numbers = np.empty_like(order)
+    numbers[order] = np.arange(len(order))
+    return _relabelled(tree.take(order, axis=0), numbers, np.arange(len(counts))), numbers[:old]
+
+
+def _best_sibling(weights: Counts, depths: Array, heights: Array, branch_weight: int, branch_height: int) -> int:
+    """The node beside which a branch adds least to the total length of all paths, weighted by count.
+
+    A node is passed over if it would make a path longer than twice those of a balanced tree, unless the tree or the
+    branch has such paths already. The word nearest to the root always qualifies.
+    """
+    words = (len(weights) + 1) // 2
+    balanced = math.ceil(math.log2(words))
+    longest = max(2 * balanced, depths.max(), balanced + 1 + branch_height)
+    costs = weights + float(branch_weight) * depths
+    costs[depths + 1 + np.maximum(heights, branch_height) > longest] = np.inf
+    best = int(costs.argmin())
+    return best if best < words - 1 else best - len(weights)
+
+
+def _ancestors(tree: Array, node: int) -> list[int]:
+    parents = np.full(2 * len(tree) + 1, -1)
+    parents[tree] = np.arange(len(tree))[:, None]
+    found = []
+    while (node := parents[node]) >= 0:
+        found.append(node)
+    return found
 
 
 def _relabelled(tree: Array, nodes: Counts, words: Counts) -> Array:
-    return np.concatenate([nodes, ~words[::-1]])[tree].astype(np.int32)
+    return np.concatenate([nodes, ~words[::-1]]).astype(np.int32)[tree]
