@@ -1,5 +1,7 @@
 """Small corpora that need no download."""
 
+from __future__ import annotations
+
 import re
 import sysconfig
 from collections.abc import Iterator
@@ -20,7 +22,11 @@ common_texts = [
 
 
 def standard_library() -> Iterator[list[str]]:
-    """The lower-cased words of the running Python's standard library, a paragraph at a time."""
+    """Read the source of the running Python's standard library as a corpus.
+
+    Yields:
+        The lower-cased words of one paragraph, leaving out words of one letter. The list may be empty.
+    """
     root = Path(sysconfig.get_path("stdlib"))
     folders = [entry for entry in root.iterdir() if entry.name.isidentifier()]  # site-packages is not one
     for path in sorted([*root.glob("*.py"), *(path for folder in folders for path in folder.rglob("*.py"))]):

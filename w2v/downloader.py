@@ -1,7 +1,10 @@
 """Pretrained vectors and corpora from gensim-data, by name.
 
-W2V_DATA_DIR moves the cache, and W2V_DATA_URL names a mirror that serves NAME/NAME.gz.
+Two environment variables apply. W2V_DATA_DIR names the folder in which downloads are kept, and W2V_DATA_URL names
+a mirror, which must serve each download as NAME/NAME.gz.
 """
+
+from __future__ import annotations
 
 import csv
 import logging
@@ -10,7 +13,7 @@ import sys
 import time
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NotRequired, TypedDict, overload
 
 from w2v.corpus.readers import Text8Corpus
 from w2v.formats.files import replacing, require_writable
@@ -26,25 +29,77 @@ _BUSY = (408, 429)  # the HTTP statuses below 500 that ask for a later attempt
 _NO_MORE_BYTES = 416  # the HTTP status for a range that starts past the end of the file
 
 
-def _catalogue() -> dict[str, dict[str, Any]]:
+class Entry(TypedDict):
+    """The facts about one download, under the names that gensim gives them.
+
+    Attributes:
+        file_name: The name of the published file.
+        file_size: Its length in bytes.
+        checksum: Its MD5, in hexadecimal.
+        num_records: The number of vectors in it, or of sentences.
+        license: The terms of use, or where to find them.
+        parameters: Only vectors have this. Its 'dimension' is the length of one vector.
+    """
+
+    file_name: str
+    file_size: int
+    checksum: str
+    num_records: int
+    license: str
+    parameters: NotRequired[dict[str, int]]
+
+
+def _catalogue() -> dict[str, Entry]:
+    """Every download by name, from the table that ships with the package."""
     lines = resources.files("w2v").joinpath("pretrained.tsv").read_text("utf-8").splitlines()
-    return {
-        row["name"]: {
-            "file_name": f"{row['name']}.gz",
-            "file_size": int(row["file_size"]),
-            "checksum": row["md5"],
-            "num_records": int(row["num_records"]),
-            "license": row["license"],
-            **({"parameters": {"dimension": int(row["dimension"])}} if row["dimension"].isdigit() else {}),
-        }
-        for row in csv.DictReader(lines, delimiter="\t")
-    }
+    entries = {}
+    for row in csv.DictReader(lines, delimiter="\t"):
+        entry = entries[row["name"]] = Entry(
+            file_name=f"{row['name']}.gz",
+            file_size=int(row["file_size"]),
+            checksum=row["md5"],
+            num_records=int(row["num_records"]),
+            license=row["license"],
+        )
+        if row["dimension"].isdigit():
+            entry["parameters"] = {"dimension": int(row["dimension"])}
+    return entries
 
 
-def info(name: str | None = None, show_only_latest: bool = True, name_only: bool = False) -> dict[str, Any]:
-    """The facts of one download, or of all under 'models' and 'corpora'; with `name_only`, just their names.
+@overload
+def info(name: str, show_only_latest: bool = True, name_only: bool = False) -> Entry: ...
+@overload
+def info(
+    name: None = None, show_only_latest: bool = True, name_only: Literal[False] = False
+) -> dict[str, dict[str, Entry]]: ...
+@overload
+def info(name: None = None, show_only_latest: bool = True, *, name_only: Literal[True]) -> dict[str, list[str]]: ...
+@overload
+def info(
+    name: str | None = None, show_only_latest: bool = True, name_only: bool = False
+) -> Entry | dict[str, dict[str, Entry]] | dict[str, list[str]]: ...
+def info(
+    name: str | None = None, show_only_latest: bool = True, name_only: bool = False
+) -> Entry | dict[str, dict[str, Entry]] | dict[str, list[str]]:
+    """Describe what can be downloaded. This needs no network.
 
-    It needs no network. `show_only_latest` has no effect.
+    Args:
+        name: One download to describe, or None for all.
+        show_only_latest: Has no effect, since each download has one version. It is there because gensim has it.
+        name_only: Without a `name`, list the names alone.
+
+    Returns:
+        With a `name`, its `Entry`. Otherwise a dict with the keys 'corpora' and 'models', each of which holds
+        a dict from names to entries, or with `name_only` a list of names.
+
+    Raises:
+        ValueError: There is no download called `name`. The message lists those that there are.
+
+    Example:
+        >>> info("glove-twitter-25")["parameters"]
+        {'dimension': 25}
+        >>> info(name_only=True)["corpora"]
+        ['text8']
     """
     entries = _catalogue()
     if name is not None:
@@ -59,16 +114,47 @@ def info(name: str | None = None, show_only_latest: bool = True, name_only: bool
 
 
 def cache_folder() -> Path:
-    """Where downloads are kept."""
+    """Find the folder in which downloads are kept.
+
+    Returns:
+        The folder that W2V_DATA_DIR names, or else 'w2v' in the user's cache folder. It may not exist yet.
+    """
     import pooch
 
     return Path(os.environ.get("W2V_DATA_DIR") or pooch.os_cache("w2v")).expanduser()
 
 
-def load(name: str, return_path: bool = False) -> Any:
-    """Pretrained `KeyedVectors`, or a corpus; with `return_path`, the path of the .gz file as it was published.
+@overload
+def load(name: str, return_path: Literal[True]) -> str: ...
+@overload
+def load(name: Literal["text8"], return_path: Literal[False] = False) -> Text8Corpus: ...  # type: ignore[overload-overlap]
+@overload
+def load(name: str, return_path: Literal[False] = False) -> KeyedVectors: ...
+@overload
+def load(name: str, return_path: bool) -> KeyedVectors | Text8Corpus | str: ...
+def load(name: str, return_path: bool = False) -> KeyedVectors | Text8Corpus | str:
+    """Fetch pretrained vectors or a corpus, or take them from the cache.
 
-    The first call downloads and converts. Later calls map the converted file, which takes no time.
+    The first call downloads the file and checks its MD5, unless gensim has a whole copy in ~/gensim-data.
+    A download goes on after a dropped connection. Vectors are then converted to w2v's own format, which later
+    calls map into memory at once. Changing the vectors that you get does not change the cached file.
+
+    Args:
+        name: One of the names that `info` lists.
+        return_path: Give the path of the .gz file as it was published, instead of reading it.
+
+    Returns:
+        `KeyedVectors` for a model, a `Text8Corpus` for a corpus, or the path with `return_path`.
+
+    Raises:
+        ValueError: There is no download called `name`.
+        OSError: The download failed, it has the wrong checksum, or the cache cannot be written.
+            No partial file is kept.
+
+    Example:
+        >>> vectors = load("glove-twitter-25")  # doctest: +SKIP
+        >>> vectors.vector_size  # doctest: +SKIP
+        25
     """
     entry = info(name)
     converted = cache_folder() / name / f"{name}.w2v"
@@ -77,7 +163,7 @@ def load(name: str, return_path: bool = False) -> Any:
         return vectors
     converted.parent.mkdir(parents=True, exist_ok=True)
     require_writable(converted)
-    with workspace(converted.parent / "download"):  # another process waits here, and then finds the work done
+    with workspace(converted.parent / "download"):  # a second process waits here, then finds the work done
         if not wants_vectors:
             path = os.fspath(_archive(name, entry))
             return path if return_path else Text8Corpus(path)
@@ -88,6 +174,7 @@ def load(name: str, return_path: bool = False) -> Any:
 
 
 def _cached(path: Path) -> KeyedVectors | None:
+    """The vectors that an earlier call converted, or None if their file is absent or damaged."""
     try:
         return KeyedVectors.load(path, mmap="c") if path.exists() else None
     except ValueError as error:
@@ -95,8 +182,8 @@ def _cached(path: Path) -> KeyedVectors | None:
         return None
 
 
-def _archive(name: str, entry: dict[str, Any]) -> Path:
-    """The published file: ours, gensim's, or a fresh download."""
+def _archive(name: str, entry: Entry) -> Path:
+    """The path of a whole copy of the published file, which is downloaded unless w2v's cache or gensim's has one."""
     import pooch
 
     def is_whole(path: Path) -> bool:
