@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -42,3 +43,57 @@ def test_conventions():
         np.testing.assert_array_equal(twin.transform(DOCUMENTS), table)
     with pytest.raises(ValueError, match="iterable of documents"):
         vectorizer.fit("one text")
+
+
+TEXTS = ["The red fox", "a red hén", "the hén"] * 5
+TOKENS = [text.lower().split() for text in TEXTS]
+FORMS = {
+    "bytes": [text.encode() for text in TEXTS],
+    "array of bytes": np.array([text.encode() for text in TEXTS]),
+    "array of str": np.array(TEXTS),
+    "Arrow strings": pa.array(TEXTS),
+    "Arrow bytes": pa.array(TEXTS, pa.binary()),
+    "Arrow dictionary": pa.array(TEXTS).dictionary_encode(),
+    "Arrow lists": pa.chunked_array([TOKENS[:4], TOKENS[4:]]),
+    "Arrow scalars": list(pa.array(TEXTS)),
+    "Arrow arrays": [pa.array(tokens) for tokens in TOKENS],
+    "pandas on Arrow": pd.Series(TOKENS, dtype=pd.ArrowDtype(pa.list_(pa.string()))),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_n4_every_form_of_documents_gives_what_lists_give(form):
+    vectorizer = Word2VecVectorizer(4, min_count=1, workers=1)
+    expected = vectorizer.fit_transform(TOKENS)
+    np.testing.assert_array_equal(vectorizer.transform(FORMS[form]), expected)
+    np.testing.assert_array_equal(vectorizer.fit_transform(FORMS[form]), expected)
+
+
+@pytest.mark.parametrize(
+    ("documents", "message"),
+    [
+        (np.array(TEXTS)[:, None], r"shape \(15, 1\)"),
+        (np.array([[text, "news"] for text in TEXTS], object), r"shape \(15, 2\)"),
+        (pa.table({"text": TEXTS}), "not a Table"),
+        (b"red fox", "not a bytes"),
+        ([b"red \xff"], "can't decode"),
+        (["red fox", np.nan], "not nan"),
+        (pa.array(["red fox", None]), "not None"),
+        ([{"text": "red fox"}], "a document must be"),
+    ],
+)
+def test_n4_what_is_not_documents_is_refused(documents, message):
+    vectorizer = Word2VecVectorizer(4, min_count=1).fit(TOKENS)
+    for method in (vectorizer.transform, vectorizer.fit):
+        with pytest.raises(ValueError, match=message):
+            method(documents)
+
+
+def test_n4_tokens_of_the_wrong_type_are_not_unknown_words():
+    walks = np.arange(40).reshape(10, 4) % 7
+    vectorizer = Word2VecVectorizer(4, min_count=1)
+    assert vectorizer.fit(walks).transform(walks).all() and not vectorizer.transform([[99]]).any()
+    with pytest.raises(ValueError, match="fitted on the str '3'"):
+        vectorizer.fit(walks.astype(str)).transform([[3]])
+    with pytest.raises(TypeError, match="not b'3'"):
+        vectorizer.transform([[b"3"]])

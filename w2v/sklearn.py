@@ -1,21 +1,70 @@
 """A scikit-learn transformer from documents to mean word vectors. It needs the `sklearn` extra."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 
-from w2v.arrays import Array, Floats
-from w2v.corpus.tokenizers import resolve
+from w2v.arrays import KEY_TYPES, Array, Floats
+from w2v.corpus.tokenizers import Split, resolve
 from w2v.extras import import_extra
 from w2v.model import Word2Vec
 from w2v.settings import Tokenizer
+from w2v.vectors.keyed_vectors import KeyedVectors
 
 _base, _validation, _sparse = (
     import_extra(name, "sklearn") for name in ("sklearn.base", "sklearn.utils.validation", "scipy.sparse")
 )
 _SMOOTHING = 1e-3
+_ROWS_SAMPLED = 100
+
+
+def _plain(value: Any) -> Any:
+    """An array or a scalar of Arrow, NumPy or pandas as Python's own lists and values. Anything else stays as it is."""
+    for conversion in ("to_pylist", "as_py", "tolist"):
+        if hasattr(value, conversion):
+            return getattr(value, conversion)()
+    return value
+
+
+def _require_one_column(documents: Any) -> None:
+    """Refuse a lone text and a table. Iterating over those gives letters or cells, which would pass for tokens."""
+    if isinstance(documents, str | bytes | bytearray) or hasattr(documents, "columns"):
+        raise ValueError(f"expected an iterable of documents, such as one column, not a {type(documents).__name__}")
+    if not isinstance(documents, np.ndarray) or documents.ndim != 2:
+        return
+    # A wider array may hold a token in each cell, as walks do. A column that is mostly phrases holds texts.
+    sample = np.asarray(documents[:_ROWS_SAMPLED]).T.tolist()
+    phrases = (sum(isinstance(cell, str | bytes) and len(cell.split()) > 1 for cell in column) for column in sample)
+    if documents.shape[1] == 1 or any(2 * count > len(sample[0]) for count in phrases):
+        raise ValueError(
+            f"expected an iterable of documents, not an array of the shape {documents.shape}: pass one column, "
+            "such as X[:, 0], or X.tolist() if each cell is a token"
+        )
+
+
+def _tokens(document: Any, split: Split) -> list[Any]:
+    if not isinstance(document, str | list):
+        document = _plain(document)
+    if isinstance(document, bytes | bytearray):
+        document = document.decode()
+    if isinstance(document, str):
+        return list(split(document))
+    if isinstance(document, Mapping) or not isinstance(document, Iterable):
+        raise ValueError(f"a document must be a str, bytes or a list of tokens, not {document!r:.60}")
+    return list(document)
+
+
+def _require_keys(documents: list[list[Any]], wv: KeyedVectors) -> None:
+    """Refuse tokens of the wrong type, which would otherwise count as unknown words and leave rows of zeros."""
+    if set(map(type, chain.from_iterable(documents))) <= {str}:
+        return
+    for token in set(chain.from_iterable(documents)).difference(wv.key_to_index):
+        if not isinstance(token, KEY_TYPES):
+            raise TypeError(f"a token must be a str or an int, not {token!r:.60}")
+        if not isinstance(token, str) and str(token) in wv.key_to_index:
+            raise ValueError(f"the token {token} is an int, but the vectorizer was fitted on the str '{token}'")
 
 
 class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
@@ -54,10 +103,9 @@ class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: 
         self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def _documents(self, documents: Any) -> list[Any]:
-        if isinstance(documents, str) or hasattr(documents, "columns"):
-            raise ValueError(f"expected an iterable of documents, such as one column, not a {type(documents).__name__}")
+        _require_one_column(documents)
         split = resolve(self.tokenizer)
-        return [list(split(document) if isinstance(document, str) else document) for document in documents]
+        return [_tokens(document, split) for document in _plain(documents)]
 
     def _fit(self, documents: list[Any]) -> None:
         if self.weighting not in (None, "frequency"):
@@ -89,7 +137,9 @@ class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: 
     def transform(self, X: Iterable[Any]) -> Floats:
         """A (documents, vector_size) matrix."""
         _validation.check_is_fitted(self)
-        return self._transform(self._documents(X))
+        documents = self._documents(X)
+        _require_keys(documents, self.model_.wv)
+        return self._transform(documents)
 
     def fit_transform(self, X: Iterable[Any], y: object = None) -> Floats:
         """`fit` and `transform`, splitting the documents once."""
