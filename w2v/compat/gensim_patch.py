@@ -33,6 +33,7 @@ _OURS: dict[str, dict[str, Any]] = {
     "phrases": {name: getattr(phrases, name) for name in phrases.__all__},
 }
 _INTACT = "gensim.models.doc2vec"  # it holds gensim's own Word2Vec and KeyedVectors, patched or not
+_THEIR_ATTRIBUTES = {"__numpys", "mapfile_path", "layer1_size"}  # only gensim's objects have these in their state
 _MISSING = object()
 _undo = ExitStack()
 _patched: list[bool] = []
@@ -61,16 +62,17 @@ class _TheirClass:
         return pkgutil.resolve_name, (f"{_INTACT}:{self.name}",)
 
 
-def _keep_picklable(ours: type, theirs: type, our_attribute: str) -> None:
+def _keep_picklable(ours: type, theirs: type) -> None:
     """Let gensim's objects, such as a Doc2Vec's vectors, go into pickles and come out as themselves."""
     restore_ours = getattr(ours, "__setstate__", lambda self, state: self.__dict__.update(state))
 
-    def restore(self: Any, state: dict[str, Any]) -> None:
-        if our_attribute in state:
-            restore_ours(self, state)
-        else:  # pickled without the patch
+    def restore(self: Any, state: Any) -> None:
+        if isinstance(state, dict) and not _THEIR_ATTRIBUTES.isdisjoint(state):
+            # gensim pickled this without the patch, under a class name that the patch has given to w2v.
             self.__class__ = theirs
             self.__dict__.update(state)
+        else:
+            restore_ours(self, state)
 
     def reduce(instance: Any) -> tuple[Any, ...]:
         return copyreg._reconstructor, (_TheirClass(theirs.__name__), object, None), vars(instance)  # type: ignore[attr-defined]
@@ -100,8 +102,8 @@ def patch_gensim() -> ExitStack:
     importlib.import_module("gensim.models.poincare")  # it subclasses KeyedVectors, and must get gensim's
     _patched.append(True)
     _undo.callback(_patched.clear)
-    _keep_picklable(KeyedVectors, models.KeyedVectors, "_vectors")
-    _keep_picklable(Word2Vec, models.Word2Vec, "_outputs")
+    _keep_picklable(KeyedVectors, models.KeyedVectors)
+    _keep_picklable(Word2Vec, models.Word2Vec)
     for module_name, names in _OURS.items():
         stand_in = ModuleType(f"gensim.models.{module_name}")
         vars(stand_in).update(vars(getattr(models, module_name)) | names)
