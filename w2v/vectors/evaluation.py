@@ -2,12 +2,11 @@
 
 import logging
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from w2v.arrays import Array
+from w2v.arrays import Array, Key
 from w2v.formats.evaluation_sets import RatedPair, Section
 from w2v.vectors import search
 from w2v.vectors.neighbours import Neighbours
@@ -28,27 +27,54 @@ class Correlation(NamedTuple):
         return self.statistic
 
 
-def _vocabulary(
-    vectors: Neighbours, most: int | None, case_insensitive: bool
-) -> tuple[Callable[[Any], str], dict[str, int]]:
-    """How a word is spelled for comparison, and the first row of each spelling."""
-    spell = (lambda key: str(key).upper()) if case_insensitive else str
-    keys = vectors.index_to_key[: most or None]
-    return spell, dict(zip(map(spell, reversed(keys)), reversed(range(len(keys))), strict=True))
+class _Vocabulary:
+    """Finds the key that a word of an evaluation set stands for, among the first `most` keys.
+
+    Attributes:
+        span: The rows that count.
+        keys: For each spelling, the first key that has it.
+    """
+
+    def __init__(self, vectors: Neighbours, most: int | None, case_insensitive: bool) -> None:
+        self._vectors, self._case_insensitive = vectors, case_insensitive
+        self.span = vectors._span(0, None, most)
+        keys = vectors.index_to_key[self.span][::-1]
+        spellings = map(str.upper, map(str, keys)) if case_insensitive else map(str, keys)
+        self.keys: dict[str, Key] = dict(zip(spellings, keys, strict=True))
+
+    def spell(self, word: Key) -> str:
+        """The form in which words and keys are compared."""
+        return str(word).upper() if self._case_insensitive else str(word)
+
+    def find(self, word: str) -> Key | None:
+        """The key for a word. A subclass may have a vector for a word that has no row, which is then its own key."""
+        key = self.keys.get(self.spell(word))
+        if key is not None or not self._vectors._custom_lookup:
+            return key
+        forms = [word.lower(), word] if self._case_insensitive else [word]
+        if any(self._vectors.get_index(form, -1) >= self.span.stop for form in forms):
+            return None
+        return next((form for form in forms if form in self._vectors), None)
 
 
-def _answers(vectors: Neighbours, questions: Array, most: int | None, method: str) -> list[list[int]]:
-    if method == "most_similar":
-        scope = slice(most or None)
-        return search.nearest_to_analogies(
-            vectors.vectors[scope], vectors._norms()[scope], questions, _ANSWERS + 3
-        ).tolist()
-    if method not in ("most_similar_cosmul", "3CosMul"):
+def _answers(vectors: Neighbours, questions: list[list[Key]], span: slice, method: str) -> list[list[Key]]:
+    """For each question (a, b, c), the keys that best complete "a is to b as c is to", without those three."""
+    if method in ("most_similar_cosmul", "3CosMul"):
+        return [
+            [key for key, _ in vectors.most_similar_cosmul([b, c], [a], _ANSWERS, span.stop)] for a, b, c in questions
+        ]
+    if method != "most_similar":
         raise ValueError(f"similarity_function must be 'most_similar' or 'most_similar_cosmul', not {method!r}")
-    asked = ([vectors.index_to_key[row] for row in question] for question in questions.tolist())
+    places: dict[Key, int] = {}
+    asked = np.array([places.setdefault(key, len(places)) for question in questions for key in question], np.int64)
+    units = vectors._vectors_of(places, norm=True)
+    found = search.nearest_to_analogies(
+        vectors.vectors[span], vectors._norms_of(span), units, asked.reshape(-1, 3), _ANSWERS + 3
+    )
+    keys = vectors.index_to_key
     return [
-        [vectors.get_index(key) for key, _ in vectors.most_similar_cosmul([b, c], [a], _ANSWERS, most)]
-        for a, b, c in asked
+        [keys[row] for row in rows if row >= 0 and keys[row] not in question][:_ANSWERS]
+        for question, rows in zip(questions, found.tolist(), strict=True)
     ]
 
 
@@ -60,20 +86,25 @@ def score_analogies(
     unknown_is_wrong: bool,
     method: str,
 ) -> tuple[float, list[dict[str, Any]]]:
-    spell, rows = _vocabulary(vectors, most, case_insensitive)
-    spelled = [[tuple(map(spell, question)) for question in section.questions] for section in sections]
-    known = list(dict.fromkeys(q[:3] for questions in spelled for q in questions if all(map(rows.__contains__, q))))
-    asked = np.array([rows[word] for question in known for word in question], np.int64).reshape(-1, 3)
-    guesses = {}
-    for question, own, found in zip(known, asked.tolist(), _answers(vectors, asked, most, method), strict=True):
-        words = (spell(vectors.index_to_key[row]) for row in [r for r in found if r >= 0 and r not in own][:_ANSWERS])
-        guesses[question] = next((word for word in words if word not in question), None)
+    vocabulary = _Vocabulary(vectors, most, case_insensitive)
+    words = dict.fromkeys(word for section in sections for question in section.questions for word in question)
+    spellings = {word: vocabulary.spell(word) for word in words}
+    keys = {spellings[word]: key for word in words if (key := vocabulary.find(word)) is not None}
+    spelled = [[tuple(map(spellings.__getitem__, question)) for question in section.questions] for section in sections]
+    # The first three words need only a vector. The fourth needs a row, or no search could find it.
+    answerable = (q for questions in spelled for q in questions if q[3] in vocabulary.keys)
+    known = list(dict.fromkeys(q[:3] for q in answerable if all(map(keys.__contains__, q[:3]))))
+    asked = [[keys[word] for word in question] for question in known]
+    guesses = {
+        question: next((word for word in map(vocabulary.spell, found) if word not in question), None)
+        for question, found in zip(known, _answers(vectors, asked, vocabulary.span, method), strict=True)
+    }
 
     results: list[dict[str, Any]] = []
     for section, questions in zip(sections, spelled, strict=True):
         results.append({"section": section.name, "correct": [], "incorrect": []})
         for question in questions:
-            if unknown_is_wrong or (question[:3] in guesses and question[3] in rows):
+            if unknown_is_wrong or (question[:3] in guesses and question[3] in vocabulary.keys):
                 results[-1]["correct" if guesses.get(question[:3]) == question[3] else "incorrect"].append(question)
     total = {side: [q for result in results for q in result[side]] for side in ("correct", "incorrect")}
     results.append({"section": "Total accuracy", **total})
@@ -108,12 +139,13 @@ def _ranks(values: Array) -> Array:
 def score_pairs(
     vectors: Neighbours, pairs: list[RatedPair], most: int | None, case_insensitive: bool, unknown_is_zero: bool
 ) -> tuple[Correlation, Correlation, float]:
-    spell, rows = _vocabulary(vectors, most, case_insensitive)
-    found = np.array([[rows.get(spell(word), -1) for word in pair[:2]] for pair in pairs])
-    known = (found >= 0).all(axis=1)
+    vocabulary = _Vocabulary(vectors, most, case_insensitive)
+    found = [[vocabulary.find(word) for word in pair[:2]] for pair in pairs]
+    known = np.array([None not in keys for keys in found], bool)
     if not known.any() and not unknown_is_zero:
         raise ValueError(f"none of the {len(pairs)} pairs has both of its words in the vocabulary")
-    units = unit(np.asarray(vectors.vectors[found[known]], float))
+    matrix = vectors._vectors_of([key for keys in found if None not in keys for key in keys])
+    units = unit(matrix.astype(float)).reshape(-1, 2, vectors.vector_size)
     cosines = np.zeros(len(pairs))
     cosines[known] = (units[:, 0] * units[:, 1]).sum(axis=1)
     used = known | unknown_is_zero

@@ -1,6 +1,6 @@
-"""The errors for a key that is not there, and for a name that gensim 4 removed."""
+"""The errors for a key that is not there or is given wrongly, and for a name that gensim 4 removed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
@@ -35,6 +35,28 @@ class MissingKeyError(KeyError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return KeyError, (str(self),)
+
+
+def ambiguous_int(number: int, keys: Mapping[Any, int], key_in_that_row: Any) -> ValueError:
+    """The error for an int that may mean a row, or the str key with the same digits.
+
+    It is not a KeyError, because code that catches those to skip unknown keys would then skip known ones in silence.
+    """
+    as_row = "does not exist" if key_in_that_row is None else f"holds the key {key_in_that_row!r}"
+    return ValueError(
+        f"the int {number} is ambiguous, because no key here is an int: it could mean the key '{number}', which is in "
+        f"row {keys[str(number)]}, or row {number}, which {as_row}. Pass '{number}' for the key, or use "
+        f"vectors[{number}] and index_to_key[{number}] for the row. To read a file's keys as ints, pass key_type=int "
+        "to load_word2vec_format"
+    )
+
+
+def listed(name: str, keys: Iterable[Any]) -> list[Any]:
+    """The argument `name` as a list. Text is refused, because each of its letters or bytes would pass for a key."""
+    if isinstance(keys, str | bytes | bytearray):
+        advice = "Put it in a list, or split it" if isinstance(keys, str) else "Decode it first"
+        raise TypeError(f"{name} must be a list of keys, not a {type(keys).__name__}: {keys!r:.60}. {advice}")
+    return list(keys)
 
 
 def removed(old: str, new: str) -> Any:

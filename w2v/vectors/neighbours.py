@@ -9,8 +9,9 @@ from w2v.arrays import KEY_TYPES, Array, Counts, Floats, Key
 from w2v.formats.files import File
 from w2v.vectors import search
 from w2v.vectors.index import Index
+from w2v.vectors.missing import listed
 from w2v.vectors.similarity import Similarities
-from w2v.vectors.table import unit
+from w2v.vectors.table import Rows, unit
 
 Ranked = list[tuple[Any, float]]
 
@@ -20,7 +21,19 @@ def _terms(value: Any) -> list[Any]:
     if value is None:
         return []
     is_vector = isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "biuf"
-    return [value] if is_vector or isinstance(value, KEY_TYPES) else list(value)
+    return [value] if is_vector or isinstance(value, KEY_TYPES) else listed("a query", value)
+
+
+def _candidate_keys(candidates: Iterable[Key] | Key) -> list[Any]:
+    return [candidates] if isinstance(candidates, KEY_TYPES) else listed("candidates", candidates)
+
+
+def _best(scores: Array, topn: int) -> Counts:
+    """The places of the `topn` highest scores, highest first. NaN is never among them."""
+    ranking = search.Ranking(1, min(topn, len(scores)))
+    ranking.offer(scores[None], np.ones(len(scores)))
+    places = ranking.result()[0][0]
+    return places[places >= 0]
 
 
 def _has_weight(term: Any) -> bool:
@@ -55,29 +68,53 @@ class Neighbours(Similarities):
         if not weighted:
             raise ValueError("cannot compute similarity with no input")
         query = unit(sum(weight * self._vector(term, norm=True).astype(np.float32) for term, weight in weighted))  # type: ignore[arg-type]
-        given = {self.get_index(term) for term, _ in weighted if isinstance(term, KEY_TYPES)}
-        scope = self._scope(clip_start, clip_end, restrict_vocab, candidates)
+        given = [term for term, _ in weighted if isinstance(term, KEY_TYPES)]
+        span = self._span(clip_start, clip_end, restrict_vocab)
+        if candidates is not None and self._custom_lookup:
+            return self._rank_candidates(query, _candidate_keys(candidates), span, given, topn)
+        scope = self._scope(span, candidates)
         if topn is None:
             return self._cosines(query, scope)
-        if indexer is not None and candidates is None and scope == slice(0, len(self)):
+        own = {self.get_index(key, -1) for key in given}
+        if indexer is not None and candidates is None and span == slice(0, self._filled()):
             if not isinstance(indexer, Index):
                 return indexer.most_similar(query, topn)
-            rows, scores = indexer.search(self, query[None], topn + len(given))
+            rows, scores = indexer.search(self, query[None], topn + len(own))
         else:
-            rows, scores = self._nearest(query[None], topn + len(given), scope)
-        return self._ranked(rows[0], scores[0], given, topn)
+            rows, scores = self._nearest(query[None], topn + len(own), scope)
+        return self._ranked(rows[0], scores[0], own, topn)
 
-    def _scope(self, start: int, end: int | None, first_rows: int | None, candidates: Iterable[Key] | None) -> Any:
-        """The rows to search, as a slice or an array."""
-        start, end, _ = (slice(first_rows) if first_rows else slice(start, end or None)).indices(len(self))
+    def _span(self, start: int, end: int | None, first_rows: int | None) -> slice:
+        """The rows that `clip_start`, `clip_end` and `restrict_vocab` allow, less any that have no key."""
+        start, end, _ = (slice(first_rows) if first_rows else slice(start, end or None)).indices(self._filled())
+        return slice(start, end)
+
+    def _scope(self, span: slice, candidates: Iterable[Key] | None) -> Rows:
+        """The rows to search: all of `span`, or those in it that belong to `candidates`."""
         if candidates is None:
-            return slice(start, end)
-        known = [self.get_index(key, -1) for key in ([candidates] if isinstance(candidates, KEY_TYPES) else candidates)]
+            return span
+        known, start, end = [self.get_index(key, -1) for key in _candidate_keys(candidates)], span.start, span.stop
         return np.array([row for row in dict.fromkeys(known) if start <= row < end], np.int64)
 
-    def _nearest(self, queries: Array, topn: int, scope: Any) -> tuple[Counts, Floats]:
-        norms = self._norms()[scope]
-        rows, scores = search.nearest(self.vectors[scope], norms, queries, min(topn, len(norms)))
+    def _rank_candidates(
+        self, query: Array, candidates: list[Any], span: slice, given: list[Any], topn: int | None
+    ) -> Ranked | Array:
+        """`most_similar` among candidates whose vectors come from a subclass, which need not have rows for them."""
+        rows = {self._key_of(key): self.get_index(key, -1) for key in candidates if key in self}
+        keys = [key for key, row in rows.items() if row < 0 or span.start <= row < span.stop]
+        if topn is None:
+            return self.cosine_similarities(query, self._vectors_of(keys))
+        left_out = set(map(self._key_of, given))
+        keys = [key for key in keys if key not in left_out]
+        scores = self.cosine_similarities(query, self._vectors_of(keys))
+        return [(keys[place], float(scores[place])) for place in _best(scores, topn).tolist()]
+
+    def _nearest(self, queries: Array, topn: int, scope: Rows) -> tuple[Counts, Floats]:
+        def find() -> tuple[Counts, Floats]:
+            norms = self._norms_of(scope)
+            return search.nearest(self.vectors[scope], norms, queries, min(topn, len(norms)))
+
+        rows, scores = self._undisturbed(find)
         return np.where(rows < 0, -1, rows + scope.start if isinstance(scope, slice) else scope[rows]), scores
 
     def _ranked(self, rows: Counts, scores: Floats, left_out: set[int], topn: int) -> Ranked:
@@ -107,13 +144,13 @@ class Neighbours(Similarities):
             is_key_array = isinstance(keys_or_vectors, np.ndarray) and keys_or_vectors.dtype.kind in "iu"
             terms = keys_or_vectors.tolist() if is_key_array else _terms(keys_or_vectors)
             queries = np.array([self._vector(term) for term in terms]).reshape(-1, self.vector_size)
-            own = np.array([self.get_index(term) if isinstance(term, KEY_TYPES) else -2 for term in terms])
+            own = np.array([self.get_index(term, -2) if isinstance(term, KEY_TYPES) else -2 for term in terms])
         queries, topn = unit(queries.astype(np.float32)), max(topn, 0)
-        scope = self._scope(0, None, restrict_vocab, candidates)
-        if indexer is not None and candidates is None and scope == slice(0, len(self)):
+        span = self._span(0, None, restrict_vocab)
+        if indexer is not None and candidates is None and span == slice(0, self._filled()):
             rows, scores = indexer.search(self, queries, topn + 1)
         else:
-            rows, scores = self._nearest(queries, topn + 1, scope)
+            rows, scores = self._nearest(queries, topn + 1, self._scope(span, candidates))
         is_own = rows == own[:, None]
         rows[is_own], scores[is_own] = -1, -np.inf
         width = min(topn, rows.shape[1] - bool(len(rows) and is_own.any(axis=1).all()))
@@ -141,15 +178,13 @@ class Neighbours(Similarities):
         positive, negative = _terms(positive), _terms(negative)
         if not positive:
             raise ValueError("cannot compute similarity with no input")
-        scope = self._scope(0, None, restrict_vocab, None)
+        scope = self._span(0, None, restrict_vocab)
         shifted = [(1 + self._cosines(self._vector(term, norm=True), scope)) / 2 for term in positive + negative]
         scores = np.prod(shifted[: len(positive)], axis=0) / (np.prod(shifted[len(positive) :], axis=0) + 1e-6)
         if topn is None:
             return scores
-        given = {self.get_index(term) for term in positive + negative if isinstance(term, KEY_TYPES)}
-        ranking = search.Ranking(1, min(topn + len(given), len(scores)))
-        ranking.offer(scores[None], np.ones(len(scores)))
-        rows = ranking.result()[0][0]
+        given = {self.get_index(term, -1) for term in positive + negative if isinstance(term, KEY_TYPES)}
+        rows = _best(scores, topn + len(given))
         return self._ranked(rows, scores[rows], given, topn)
 
     def relative_cosine_similarity(self, wa: Key, wb: Key, topn: int = 10) -> float:
@@ -164,8 +199,10 @@ class Neighbours(Similarities):
 
         It is tuned to find about `recall` of the true ten nearest neighbours.
         """
+        self._drop_reserved_rows()
         return Index.build(self, recall)
 
     def load_index(self, fname: File) -> Index:
         """Open an index that was built on these vectors and saved with its `save` method."""
+        self._drop_reserved_rows()
         return Index.load(fname, self)

@@ -9,7 +9,6 @@ from w2v import _core
 from w2v.arrays import Array, Counts, Floats
 from w2v.machine import simd, usable_cores
 from w2v.parallel import ordered_map
-from w2v.vectors.table import divided
 
 _QUERIES_AT_ONCE = 4096
 _DOTS_AT_ONCE = 1 << 21
@@ -81,8 +80,8 @@ def nearest(vectors: Array, norms: Array, queries: Array, topn: int) -> tuple[Co
     return _scan(vectors, norms, queries, topn)
 
 
-def nearest_to_analogies(vectors: Array, norms: Array, questions: Counts, topn: int) -> Counts:
-    """The rows closest to b + c - a, for each row (a, b, c) of `questions`.
+def nearest_to_analogies(vectors: Array, norms: Array, units: Array, questions: Counts, topn: int) -> Counts:
+    """The rows closest to b + c - a, for each (a, b, c) of `questions`, which are rows of the unit vectors `units`.
 
     Questions share most of their words, so each word's cosines are worked out once and then added up.
     """
@@ -90,6 +89,5 @@ def nearest_to_analogies(vectors: Array, norms: Array, questions: Counts, topn: 
     for start in range(0, len(questions), _QUERIES_AT_ONCE):
         part = questions[start : start + _QUERIES_AT_ONCE]
         words, terms = np.unique(part, return_inverse=True)
-        units = divided(vectors[words], norms[words, None])
-        answers[start : start + len(part)] = _search(vectors, norms, units, topn, terms.reshape(part.shape))[0]
+        answers[start : start + len(part)] = _search(vectors, norms, units[words], topn, terms.reshape(part.shape))[0]
     return answers

@@ -1,0 +1,239 @@
+"""Changing a table: adding and replacing vectors, setting attributes, and putting the keys in order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from copy import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from w2v.arrays import KEY_TYPES, Array, Counts, Key, resized
+from w2v.vectors.missing import listed
+from w2v.vectors.scratch import Scratch
+from w2v.vectors.table import VectorTable
+from w2v.vocab import falling_order
+
+
+class EditableTable(VectorTable):
+    """The part of `KeyedVectors` that changes it. Each change holds the table's lock, so threads take turns."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The containers are copied because they are pickled after this returns, when another thread may add a key.
+        with self._lock:
+            state = {name: value for name, value in vars(self).items() if name != "_scratch"}
+            return state | {name: copy(state[name]) for name in ("index_to_key", "key_to_index", "expandos")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickles from version 0.2.3 hold two caches, and can have reserved rows in front of rows with keys.
+        vars(self).update({name: value for name, value in state.items() if name not in ("norms", "_int_keys")})
+        self._scratch = Scratch()
+        if None in self.index_to_key[: self._filled()]:
+            self._reorder(np.argsort([key is None for key in self.index_to_key], kind="stable"))
+
+    def _contents(self) -> tuple[list[Any], Array, dict[str, Array]]:
+        """The keys at this moment, with views of their vectors and attributes. Reserved rows are left out.
+
+        The three agree even in a signal handler, which can run while its own thread holds the lock to add a key.
+        """
+        with self._lock:
+            if not self._scratch.appending:
+                self._require_a_row_for_each_key()
+            keys = list(self.index_to_key[: self._filled()])
+            columns = {name: resized(column, len(keys)) for name, column in self.expandos.items()}
+            return keys, np.asarray(self.vectors)[: len(keys)], columns
+
+    def __setitem__(self, keys: Any, weights: ArrayLike) -> None:
+        self.add_vectors(keys, weights, replace=True)
+
+    def unit_normalize_all(self) -> None:
+        """Scale every vector to length 1, for good."""
+        with self._lock:
+            self.vectors = self._writable_vectors()
+            norms, self.norms = self._norms(), None
+            self.vectors /= np.where(norms == 0, 1, norms)[:, None]
+
+    def init_sims(self, replace: bool = False) -> None:
+        """`fill_norms()`, or with `replace`, `unit_normalize_all()`."""
+        self.unit_normalize_all() if replace else self.fill_norms()
+
+    def _writable_vectors(self) -> Array:
+        vectors = self.vectors
+        return vectors if vectors.flags.writeable else np.array(vectors)
+
+    def add_vector(self, key: Key, vector: ArrayLike) -> int:
+        """Add one key, in the next row set aside by `count` if there is one, and return its row."""
+        matrix = self._matrix(vector, 1)
+        with self._scratch.lock:
+            if key not in self.key_to_index:
+                self._append([key], matrix)
+            return self.key_to_index[key]
+
+    def _matrix(self, weights: ArrayLike, rows: int) -> Array:
+        """`weights` as a matrix of that many vectors. A single vector may be given flat."""
+        matrix = np.asarray(weights, self.vectors.dtype)
+        if matrix.shape != (rows, self.vector_size) and (rows > 1 or matrix.shape != (rows * self.vector_size,)):
+            raise ValueError(f"expected {rows} vectors of size {self.vector_size}, not the shape {matrix.shape}")
+        return matrix.reshape(rows, self.vector_size)
+
+    def add_vectors(
+        self, keys: Any, weights: ArrayLike, extras: Mapping[str, ArrayLike] | None = None, replace: bool = False
+    ) -> None:
+        """Add keys with their vectors, and with a column of `extras` for each attribute.
+
+        A key that is already there keeps its vector, unless `replace` is set.
+        """
+        keys = keys.tolist() if isinstance(keys, np.ndarray) else keys
+        keys = [keys] if isinstance(keys, KEY_TYPES) else listed("keys", keys)
+        matrix = self._matrix(weights, len(keys))
+        columns = {name: np.atleast_1d(column) for name, column in (extras or {}).items()}
+        if any(len(column) != len(keys) for column in columns.values()):
+            raise ValueError(f"each of extras must have a value for each of the {len(keys)} keys")
+        with self._lock:
+            # These map a key to its place in `keys`. Of a repeated key, `replace` takes the last, and adding the first.
+            new: dict[Any, int] = {}
+            replaced: dict[Any, int] = {}
+            for place, key in enumerate(keys):
+                if key in self.key_to_index:
+                    if replace:
+                        replaced[key] = place
+                elif replace:
+                    self._is_row_number(key)  # raises if an int may be meant to replace the str key with its digits
+                    new[key] = place
+                else:
+                    new.setdefault(key, place)
+            if new:
+                self._append(list(new), matrix if len(new) == len(keys) else matrix[list(new.values())])
+            if replaced:
+                self._write(self._rows(replaced), matrix[list(replaced.values())])
+            for name, column in columns.items():
+                places = new | replaced
+                self._attribute(name, column.dtype)[self._rows(places)] = column[list(places.values())]
+
+    def _write(self, rows: slice | Counts, matrix: Array) -> None:
+        """Overwrite rows. The caller holds the lock."""
+        scratch, vectors = self._scratch, self._writable_vectors()
+        scratch.norms = None
+        scratch.writes += 1
+        vectors[rows] = matrix
+        self._vectors = vectors
+        scratch.writes += 1
+
+    def _append(self, keys: list[Any], matrix: Array) -> None:
+        """Add new keys, in the reserved rows as far as those reach. The caller holds the lock."""
+        if None in keys:
+            raise TypeError("a key must be a str or an int, not None")
+        self._require_a_row_for_each_key()
+        old, first = len(self), self._filled()
+        if self.index_to_key[first : first + len(keys)].count(None) < min(old - first, len(keys)):
+            first = old  # the reserved rows were filled by hand, out of order
+        end = first + len(keys)
+        self._scratch.appending = True
+        if end > old:
+            self._fit_arrays(old, end)
+        self._write(slice(first, end), matrix)
+        # The keys come last, so that a thread that finds a key finds its vector too.
+        self.index_to_key[first:end] = keys
+        self.key_to_index.update(zip(keys, range(first, end), strict=True))
+        self.next_index, self._scratch.appending = end, False
+        self._revision += 1
+
+    def _fit_arrays(self, old: int, rows: int) -> None:
+        """Cut or pad every array that has an entry for each key, from `old` rows to `rows`."""
+        self.vectors = self._scratch.fitted("vectors", self.vectors, rows)
+        self._fit_attributes(rows)
+        # A single factor applies to all keys. With one key, a factor other than 1 is taken to be that key's own.
+        if np.size(self.vectors_lockf) == old > 1 or (old == 1 and np.any(self.vectors_lockf != 1)):
+            self.vectors_lockf = self._scratch.fitted("vectors_lockf", np.asarray(self.vectors_lockf), rows, fill=1)
+
+    def _fit_attributes(self, rows: int) -> None:
+        for name, column in self.expandos.items():
+            self.expandos[name] = self._scratch.fitted(("attribute", name), np.asanyarray(column), rows)
+
+    def resize_vectors(self, seed: int = 0) -> None:
+        """Fit the arrays to an `index_to_key` that was changed by hand. New rows are small random vectors."""
+        with self._lock:
+            old, size = len(self.vectors), self.vector_size
+            self._fit_arrays(old, len(self))
+            if len(self) > old:
+                # A row's numbers depend only on the seed and its place. A step of the generator gives two of them.
+                steps, odd = divmod(old * size, 2)
+                generator = np.random.Generator(np.random.PCG64(seed).advance(steps))
+                fresh = generator.random(odd + (len(self) - old) * size, np.float32)[odd:].reshape(-1, size)
+                self._write(slice(old, None), (fresh * 2 - 1) / size)
+            self._revision += 1
+
+    def _drop_reserved_rows(self) -> None:
+        with self._lock:
+            if self._filled() < len(self):
+                del self.index_to_key[self._filled() :]
+                self.resize_vectors()
+
+    def allocate_vecattrs(self, attrs: Iterable[str] | None = None, types: Iterable[DTypeLike] | None = None) -> None:
+        """Make sure that these attributes, or all there are, have a value for every key."""
+        with self._lock:
+            self._fit_attributes(len(self))
+            for name, dtype in zip(listed("attrs", attrs or ()), types or (), strict=True):
+                self._attribute(name, np.dtype(dtype))
+
+    def _attribute(self, name: str, dtype: np.dtype) -> Array:
+        """The column to write values of this type to, widened if need be so that none is cut."""
+        column = self.expandos.get(name)
+        dtype = dtype if dtype.kind in "biuf" else np.dtype(object)
+        if column is None:
+            column = np.zeros(len(self), dtype)
+        column = self._scratch.fitted(("attribute", name), column, len(self))
+        self.expandos[name] = column.astype(np.promote_types(column.dtype, dtype), copy=not column.flags.writeable)
+        self._revision += name == "count"
+        return self.expandos[name]
+
+    def set_vecattr(self, key: Key, attr: str, val: Any) -> None:
+        """Set an attribute of a key, such as its 'count'."""
+        with self._lock:
+            row = self.get_index(key)
+            self._attribute(attr, np.asarray(val).dtype if np.isscalar(val) else np.dtype(object))[row] = val
+
+    def get_vecattr(self, key: Key, attr: str) -> Any:
+        """An attribute of a key, such as its 'count'."""
+        row = self.get_index(key)
+        return self.expandos[attr][row]
+
+    def _counts(self) -> Counts:
+        """How often each key was seen; 0 where that is not known."""
+        counts = np.nan_to_num(np.asarray(self.expandos.get("count", ()), float)).clip(0, 2**53)
+        return resized(counts.astype(np.int64), len(self))
+
+    def sort_by_descending_frequency(self) -> None:
+        """Put the keys in order of falling count."""
+        with self._lock:
+            filled = self._filled()
+            self._reorder(np.append(falling_order(self._counts()[:filled]), np.arange(filled, len(self))))
+
+    def _reorder(self, order: Counts) -> None:
+        """Move row `order[i]` to row `i`, with everything that belongs to it."""
+        locks, pruned_below = self.vectors_lockf, self._pruned_below
+        self._take(self, order, self.expandos)
+        self.vectors_lockf = np.asarray(locks)[order] if np.size(locks) == len(order) else locks
+        self._pruned_below = pruned_below
+
+    def _take(self, source: VectorTable, rows: Counts, attributes: Iterable[str]) -> None:
+        """Replace the contents with copies of some rows of `source`, and of the named attributes."""
+        keys = [source.index_to_key[row] for row in rows.tolist()]
+        self._fill(keys, np.asarray(source.vectors[rows]), {name: source.expandos[name][rows] for name in attributes})
+
+    def _take_keys(self, source: VectorTable, keys: Iterable[Key], rowless: bool, attributes: bool) -> None:
+        """Replace the contents with the vectors that `source` gives for those of `keys` that it knows.
+
+        `rowless` admits keys that have no row, for which a subclass makes up a vector. Their attributes are 0.
+        """
+        is_known = source.__contains__ if rowless else source.has_index_for
+        asked = list(filter(is_known, dict.fromkeys(listed("keys", keys))))
+        # A row number becomes the key in that row, so two of those asked for can turn out to be the same.
+        found = {source._key_of(key): source.get_index(key, -1) for key in asked}
+        rows = np.fromiter(found.values(), np.int64)
+        columns = {}
+        for name, column in source.expandos.items() if attributes else ():
+            columns[name] = np.zeros((len(rows), *column.shape[1:]), column.dtype)
+            columns[name][rows >= 0] = column[rows[rows >= 0]]
+        self._fill(list(found), source._vectors_of(found), columns)
