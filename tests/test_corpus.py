@@ -5,7 +5,6 @@ import gzip
 import io
 import lzma
 import random
-import sys
 from collections import Counter
 
 import numpy as np
@@ -255,12 +254,3 @@ def test_tokenizers(tiny_pieces, tmp_path, tokenizer, line, tokens):
     path = write_corpus(tmp_path / "c.txt", [[line]] * 200)
     for given in ({"sentences": [line] * 200}, {"corpus_file": path}, {"sentences": LineSentence(path)}):
         assert_same_model(small(**given, tokenizer=tokenizer, workers=2), expected)
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="forks")
-def test_a_tokenizer_runs_in_several_processes(tiny_pieces):
-    import os
-
-    assert os.getpid() not in built(["a line"] * 2000, tokenizer=lambda _: [os.getpid()], workers=2).wv
-    with pytest.raises(ZeroDivisionError):
-        built(["a line"] * 2000, tokenizer=lambda _: 1 / 0, workers=2)

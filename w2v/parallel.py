@@ -1,39 +1,13 @@
-"""A bounded, ordered map over threads or forked processes."""
+"""A map over threads that keeps the order of its items and reads only a few of them ahead."""
 
-import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-_inherited: Callable[[Any], Any]  # in a forked process, the function it maps
-
-
-def _inherit(function: Callable[[Any], Any]) -> None:
-    import signal
-
-    global _inherited
-    _inherited = function
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-
-
-def _call_inherited(item: Any) -> Any:
-    return _inherited(item)
-
-
-def _pool(function: Callable[[T], R], workers: int, fork: bool) -> tuple[Executor, Callable[[T], R]]:
-    if fork and workers > 1 and sys.platform == "linux":
-        import multiprocessing
-        from concurrent.futures import ProcessPoolExecutor
-
-        if not multiprocessing.current_process().daemon:
-            context = multiprocessing.get_context("fork")  # so that the function need not pickle
-            return ProcessPoolExecutor(workers, context, _inherit, (function,)), _call_inherited
-    return ThreadPoolExecutor(workers, thread_name_prefix="w2v"), function
 
 
 def ordered_map(
@@ -42,24 +16,31 @@ def ordered_map(
     workers: int,
     *,
     queued: int = 1,
-    fork: bool = False,
     on_exit: Callable[[], object] = lambda: None,
 ) -> Generator[R, None, None]:
-    """`map` on `workers` threads, or on processes where `fork` is asked for and possible.
+    """Like `map`, on several threads. A single item is handled in the calling thread, and starts none.
 
-    `items` is read in the calling thread, at most `queued` beyond those being worked on. However
-    the generator ends, `on_exit` is called and then every worker is waited for.
+    Args:
+        function: What to call on each item. It gains from threads only where it releases the GIL.
+        items: The arguments. They are read in the calling thread.
+        workers: The number of threads.
+        queued: How many items may wait, beyond those being worked on.
+        on_exit: Called however the generator ends, before the threads are waited for, so that it can stop them.
+
+    Returns:
+        A generator of the results, in the order of `items`.
     """
     items = iter(items)
     first = deque(islice(items, 2))
     if len(first) < 2:
         yield from map(function, first)
         return
-    pool, task = _pool(function, workers, fork)
+    pool = ThreadPoolExecutor(workers, thread_name_prefix="w2v")
     pending: deque[Future[R]] = deque()
     try:
+        # Popping the first two items, and not iterating over them, lets their memory go once they are done.
         for item in chain((first.popleft() for _ in range(2)), items):
-            pending.append(pool.submit(task, item))
+            pending.append(pool.submit(function, item))
             if len(pending) >= workers + queued:
                 yield pending.popleft().result()
         while pending:

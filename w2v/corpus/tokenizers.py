@@ -1,21 +1,26 @@
 """Splitting raw text into tokens with a Python function, on all workers."""
 
+from __future__ import annotations
+
 import logging
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from w2v import _core
 from w2v.corpus.source import Piece
 from w2v.extras import import_extra
-from w2v.parallel import ordered_map
+from w2v.processes import process_map
 from w2v.settings import Tokenizer
 
 Split = Callable[[str], Iterable[Any]]
+"""A function from a sentence's text to its tokens."""
 UNSAVED = "a function that was not saved"
-_BATCH_CHARACTERS = 1 << 16  # a fraction of a second of jieba, so that Ctrl-C is heard
+"""What a model's file holds in place of a tokenizer that is a function."""
+_BATCH_CHARACTERS = 1 << 16  # jieba splits this much in a fraction of a second
 
 
 @cache
@@ -29,14 +34,26 @@ def _simple() -> Split:
 def _jieba() -> Split:
     jieba = import_extra("jieba", "zh")
     jieba.setLogLevel(logging.WARNING)
-    jieba.initialize()  # once, before the workers fork
+    jieba.initialize()
     return lambda text: [word for word in jieba.cut(text) if not word.isspace()]
 
 
 NAMED: dict[str, Callable[[], Split]] = {"simple": _simple, "jieba": _jieba}
+"""What makes each tokenizer that can be asked for by name."""
 
 
 def resolve(tokenizer: Tokenizer) -> Split:
+    """The function that a `tokenizer=` setting stands for.
+
+    Args:
+        tokenizer: A function, or one of the names in `NAMED`.
+
+    Returns:
+        A function from text to tokens.
+
+    Raises:
+        ValueError: The name is unknown, or stands for a function that a saved model lost.
+    """
     if callable(tokenizer):
         return tokenizer
     if tokenizer == UNSAVED:
@@ -44,6 +61,41 @@ def resolve(tokenizer: Tokenizer) -> Split:
     if tokenizer not in NAMED:
         raise ValueError(f"tokenizer must be a function, {' or '.join(map(repr, NAMED))}, not {tokenizer!r}")
     return NAMED[tokenizer]()
+
+
+class _Encoder:
+    """Turns a batch of texts into a piece. When it is pickled, it takes jieba's dictionary along.
+
+    jieba keeps the words that a program adds in a global, which a new process would not have.
+    """
+
+    def __init__(self, split: Split) -> None:
+        self._split = split
+
+    def __call__(self, batch: list[Any]) -> Piece:
+        words = _core.WordTable()
+        sentences = (self._split(text) if isinstance(text, str) else text for text in batch)
+        return Piece(words, *words.encode_sentences(sentences, sys.maxsize))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        split, jieba = self._split, sys.modules.get("jieba")
+        if jieba is None or not jieba.dt.initialized:
+            return _Encoder, (split,)
+        if getattr(split, "__self__", None) is jieba.dt:  # such as jieba.lcut, whose object holds a lock
+            split = partial(_call_jieba, split.__name__)
+        dictionary = {name: value for name, value in vars(jieba.dt).items() if name != "lock"}
+        return _with_jieba, (split, dictionary, jieba.finalseg.Force_Split_Words)
+
+
+def _call_jieba(method: str, text: str) -> Iterable[Any]:
+    return getattr(sys.modules["jieba"].dt, method)(text)
+
+
+def _with_jieba(split: Split, dictionary: dict[str, Any], always_split: set[str]) -> _Encoder:
+    jieba = import_extra("jieba", "zh")
+    vars(jieba.dt).update(dictionary)
+    jieba.finalseg.Force_Split_Words.update(always_split)
+    return _Encoder(split)
 
 
 def _batches(texts: Iterable[Any]) -> Iterator[list[Any]]:
@@ -61,12 +113,14 @@ def _batches(texts: Iterable[Any]) -> Iterator[list[Any]]:
 
 
 def tokenized_pieces(texts: Iterable[Any], tokenizer: Tokenizer, workers: int) -> Iterator[Piece]:
-    """Each str is a sentence to split; a sentence that is already a list stays as it is."""
-    split = resolve(tokenizer)
+    """Split and encode raw text.
 
-    def encode(batch: list[Any]) -> Piece:
-        words = _core.WordTable()
-        sentences = (split(text) if isinstance(text, str) else text for text in batch)
-        return Piece(words, *words.encode_sentences(sentences, 1 << 62))
+    Args:
+        texts: The sentences. Each str is split, and one that is a list of tokens already stays as it is.
+        tokenizer: A function, or one of the names in `NAMED`.
+        workers: The most processes to split a long corpus with.
 
-    return ordered_map(encode, _batches(texts), workers, queued=workers, fork=True)
+    Returns:
+        The pieces of the corpus, in order.
+    """
+    return process_map(_Encoder(resolve(tokenizer)), _batches(texts), workers)
