@@ -98,6 +98,10 @@ class FitCheck:
             raise ValueError(self._mistyped)
 
     def _look_for_pair(self, tokens: Tokens) -> None:
+        head = tokens[:2].tolist()  # in most corpora the first two tokens settle it, which spares small calls the rest
+        if len(head) == 2 and max(head) >> 1 != _core.UNKNOWN and not head[0] & _core.ENDS_SENTENCE:
+            self._has_known = self._has_pair = True
+            return
         ends = tokens & _core.ENDS_SENTENCE
         ended = ends.cumsum()
         sentences = (ended - ends)[tokens >> 1 != _core.UNKNOWN].astype(np.int64)  # of each known word, from 0

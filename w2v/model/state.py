@@ -86,13 +86,13 @@ class State(Settings):
 
         Ctrl-C is not a failure of this kind: it leaves the new run in place for `resume`.
         """
-        before = {name: getattr(self, name) for name in (*self._settings(), *COUNTERS, "_run", "stop_training")}
-        history, epochs = self.history, len(self.history)
+        before, history, epochs = vars(self).copy(), self.history, len(self.history)
         try:
             yield
         except Exception:
             if self.history is history and len(history) == epochs:
-                vars(self).update(before)
+                names = {*self._settings(), *COUNTERS, "_run", "stop_training"}
+                vars(self).update({name: value for name, value in before.items() if name in names})
             raise
 
     def _release_recording(self) -> None:

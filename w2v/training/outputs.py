@@ -20,7 +20,8 @@ class Outputs:
     syn1neg: Floats | None = None  # a row a word
     syn1: Floats | None = None  # a row an inner node, and a spare one as in word2vec.c
     tree: Array | None = None
-    _room: tuple[Floats, Floats] | None = None  # syn1neg, and the taller array whose first rows it is
+    # syn1neg, and the taller array whose first rows it is
+    _room: tuple[Floats, Floats] | None = field(default=None, init=False)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_room"}
