@@ -1,5 +1,7 @@
 """Opening local, compressed and remote files, and replacing a file whole or not at all."""
 
+from __future__ import annotations
+
 import io
 import os
 import shutil
@@ -23,28 +25,32 @@ _LARGEST_DRAFT_IN_MEMORY = 1 << 22  # bytes
 
 
 def is_path(file: object) -> TypeGuard[PathLike]:
+    """Tell whether `file` is a name, such as a path or a URL, and not an open file."""
     return isinstance(file, str | os.PathLike)
 
 
 def is_local(file: object) -> TypeGuard[PathLike]:
+    """Tell whether `file` names something on this machine: a path, or a `file://` URL."""
     return is_path(file) and "://" not in os.fspath(file).removeprefix("file://")
 
 
 def local_path(file: PathLike) -> str:
-    """The file that smart_open would take this name to mean."""
+    """Return the path that the local name `file` stands for, with `file://` removed and `~` expanded."""
     return os.path.expanduser(os.fspath(file).removeprefix("file://"))
 
 
 def is_plain(file: object) -> TypeGuard[PathLike]:
-    """Whether this names a local file that is not compressed."""
+    """Tell whether `file` names a local file that is not compressed."""
     return is_local(file) and not os.fspath(file).lower().endswith(COMPRESSED_SUFFIXES)
 
 
 def name_of(file: File) -> str:
+    """Return what a message should call `file`, which may be a name or an open file."""
     return os.fspath(file) if is_path(file) else str(getattr(file, "name", "the stream"))
 
 
 def _open(file: Any, mode: str) -> AbstractContextManager[IO[bytes]]:
+    """Open a name, with the compression that its suffix calls for. An open file is passed through and left open."""
     if hasattr(file, "read") or hasattr(file, "write"):
         return nullcontext(file)
     if not is_path(file):
@@ -53,21 +59,41 @@ def _open(file: Any, mode: str) -> AbstractContextManager[IO[bytes]]:
         return open(local_path(file), mode)
     import smart_open
 
-    # Named outright, because a release that does not know a suffix would leave the bytes as they are.
+    # The compression is named outright. Left to infer it, a smart_open that lacks it would pass the bytes through.
     suffix = next((suffix for suffix in COMPRESSED_SUFFIXES if os.fspath(file).lower().endswith(suffix)), None)
     return smart_open.open(os.fspath(file), mode, compression=suffix or "infer_from_extension")
 
 
 @contextmanager
 def reading(file: File) -> Iterator[IO[bytes]]:
-    """The file's bytes, decompressed. An open file is left open."""
+    """Open a file for reading, and decompress it if its name says that it is compressed.
+
+    Args:
+        file: A path, a URL or an open binary file. An open file is left open.
+
+    Yields:
+        A stream of the file's bytes.
+
+    Raises:
+        OSError: The file cannot be opened. Reading raises this too if the file cannot be decompressed.
+        EOFError: Reading raises this if a compressed file is cut short.
+    """
     with _open(file, "rb") as stream:
         compressed = is_path(file) and os.fspath(file).lower().endswith(COMPRESSED_SUFFIXES)
         yield cast(IO[bytes], Decompressed(stream, name_of(file))) if compressed else stream
 
 
 def require_writable(file: File) -> None:
-    """Fail now, not after the work whose result is to go there."""
+    """Check that a file can be written, before the long work whose result is to go there.
+
+    Args:
+        file: Where the result will go. URLs and open files are not checked.
+
+    Raises:
+        IsADirectoryError: The name is that of a folder.
+        FileNotFoundError: The file's folder does not exist.
+        PermissionError: The folder or the file is not writable, or a new file could not keep the old one's owner.
+    """
     if not is_local(file):
         return
     target = Path(os.path.realpath(local_path(file)))
@@ -114,7 +140,7 @@ def _copy_owners(old: Path, descriptor: int) -> None:
 
 
 def is_replaceable(file: object) -> TypeGuard[PathLike]:
-    """Whether this names a local regular file, or nothing yet; not a pipe, a device or a URL."""
+    """Tell whether `file` names a local regular file or one yet to be made, and not a pipe, a device or a URL."""
     if not is_local(file) or local_path(file).startswith(("/dev/std", "/dev/fd/")):
         return False
     return os.path.isfile(local_path(file)) or not os.path.exists(local_path(file))
@@ -122,7 +148,19 @@ def is_replaceable(file: object) -> TypeGuard[PathLike]:
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """A path to write to, which then takes the place of `path`. Readers that mapped the old file keep it."""
+    """Replace a local file in one step, so that a failure or a kill leaves the old file whole.
+
+    The new file keeps the old one's mode, owner and group. A process that has mapped the old file goes on seeing it.
+
+    Args:
+        path: The file to replace or create. A symbolic link is followed.
+
+    Yields:
+        The path of an empty file to write. It takes the place of `path` if the block succeeds.
+
+    Raises:
+        OSError: `require_writable` refuses the path, or writing fails.
+    """
     target = Path(os.path.realpath(local_path(path)))
     require_writable(target)
     with workspace(target) as folder:
@@ -140,7 +178,19 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 @contextmanager
 def writing(file: File, append: bool = False) -> Iterator[IO[bytes]]:
-    """A stream to the file, compressed as its name says. A local file changes only if the block succeeds."""
+    """Open a file for writing, and compress it if its name says so. A local file changes only if the block succeeds.
+
+    Args:
+        file: A path, a URL or an open binary file. An open file is left open.
+        append: Whether to add to the end of the file. It is then written in place, and it is up to
+            `appending.undone_on_failure` to take back an append that fails.
+
+    Yields:
+        A stream to write to.
+
+    Raises:
+        OSError: The file cannot be written.
+    """
     if append or not is_replaceable(file):
         with _open(file, "ab" if append else "wb") as stream:
             yield _interruptible(file, stream)
@@ -177,10 +227,19 @@ def _interruptible(file: File, stream: IO[bytes]) -> IO[bytes]:
 
 @contextmanager
 def rewriting(file: File) -> Iterator[IO[bytes]]:
-    """Like `writing`, but the stream can go back and overwrite what it has written.
+    """Like `writing`, but with a stream that can go back and overwrite what it has written.
 
     A compressor, a pipe or an upload cannot do that. For those, the stream leads to a temporary draft, which is
     copied to the file when the block ends.
+
+    Args:
+        file: A path, a URL or an open binary file.
+
+    Yields:
+        A stream that can write, tell and seek.
+
+    Raises:
+        OSError: The file or the draft cannot be written.
     """
     with writing(file) as stream:
         if _can_overwrite(stream):
@@ -195,7 +254,10 @@ def rewriting(file: File) -> Iterator[IO[bytes]]:
 
 
 def _can_overwrite(stream: IO[bytes]) -> bool:
-    """`seekable()` alone does not tell: gzip's files can only seek forwards, and appending ignores the position."""
+    """Whether a stream can go back and overwrite its own bytes.
+
+    `seekable()` alone does not tell: gzip's files can only seek forwards, and appending ignores the position.
+    """
     raw = stream.raw if isinstance(stream, io.BufferedWriter | io.BufferedRandom) else stream
     if not isinstance(raw, io.FileIO):
         return isinstance(stream, io.BytesIO)

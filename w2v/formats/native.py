@@ -1,5 +1,7 @@
 """The native file: safetensors with a version, a kind and checksums. docs/formats.md specifies it."""
 
+from __future__ import annotations
+
 import json
 import os
 import shutil
@@ -21,7 +23,7 @@ from w2v.machine import require_memory
 VERSION = 1
 _DTYPES = {"BOOL": "?"} | {f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "FIU" for size in (1, 2, 4, 8)}
 _DTYPE_NAMES = {np.dtype(code): name for name, code in _DTYPES.items() if name != "F8"}
-_LONGEST_HEADER = 99_000_000  # safetensors refuses much more
+_LONGEST_HEADER = 99_000_000  # bytes; safetensors refuses a header of more than 100 MB
 _BYTES_AT_ONCE = 1 << 20
 _LARGEST_CHECKSUM = 2**32 - 1
 TEXT_ERRORS = "surrogatepass"
@@ -29,12 +31,21 @@ TEXT_ERRORS = "surrogatepass"
 
 @dataclass
 class Document:
+    """The contents of a native file.
+
+    Attributes:
+        kind: What the file holds, such as 'model' or 'vectors'.
+        fields: Small values that JSON can hold, such as settings.
+        tensors: The arrays by name. "Tensor" is safetensors' word for an array.
+    """
+
     kind: str
     fields: dict[str, Any]
     tensors: dict[str, Array]
 
 
 def is_native(head: bytes) -> bool:
+    """Tell whether `head`, the first ten or more bytes of a file, is the start of a safetensors file."""
     return head[4:10] == b'\0\0\0\0{"'
 
 
@@ -43,6 +54,7 @@ def _bytes_of(array: Array) -> memoryview:
 
 
 def is_tensor_type(dtype: np.dtype) -> bool:
+    """Tell whether a native file can hold arrays of the type `dtype` directly, as tensors."""
     return dtype.newbyteorder("<") in _DTYPE_NAMES
 
 
@@ -58,21 +70,41 @@ def _plain_value(value: Any) -> Any:
 
 
 def to_json(value: Any) -> str:
+    """Write a value as JSON, with NumPy's scalars and arrays as numbers and lists.
+
+    Args:
+        value: What to write. Unlike `plain_data.pack`, this does not keep its types.
+
+    Returns:
+        The JSON text.
+
+    Raises:
+        TypeError: JSON cannot hold some part of the value.
+    """
     return json.dumps(value, default=_plain_value)
 
 
 def save(file: File, document: Document) -> None:
-    """Write a document whose tensors may be changing, as a model's weights do while it trains.
+    """Write a native file. The tensors may be changing meanwhile, as a model's weights do while it trains.
 
     Each tensor is read only once, a little at a time, so its checksum is that of the very bytes that were written.
     The header holds the checksums, so it is filled in last. safetensors' own writers cannot work this way.
+
+    Args:
+        file: A path, a URL or an open binary file.
+        document: What to write.
+
+    Raises:
+        TypeError: The file cannot hold the type of a tensor or a field. Nothing is written.
+        ValueError: The fields are too large for the header. Nothing is written.
+        OSError: The file cannot be written.
     """
     for name, array in document.tensors.items():
         if not is_tensor_type(array.dtype):
             raise TypeError(f"a w2v file cannot hold {name} of the type {array.dtype}")
     # With the widest types first, every tensor starts at a multiple of its item size.
     tensors = dict(sorted(document.tensors.items(), key=lambda entry: -entry[1].itemsize))
-    document = Document(document.kind, json.loads(to_json(document.fields)), tensors)  # fields that cannot change
+    document = Document(document.kind, json.loads(to_json(document.fields)), tensors)  # a private copy
     # The header's own checksum may turn out to have more digits than it has here.
     room = len(_header(document, dict.fromkeys(tensors, _LARGEST_CHECKSUM))) + len(str(_LARGEST_CHECKSUM))
     room += -room % 8
@@ -114,7 +146,18 @@ def _write_tensor(stream: IO[bytes], array: Array) -> int:
 
 @contextmanager
 def local_copy(file: File, mmap: str | None = None) -> Iterator[Path]:
-    """The path of a plain local file with these bytes: its own, where it has one."""
+    """Provide a file's bytes as an uncompressed local file, which is what safetensors and mapping need.
+
+    Args:
+        file: A path, a URL or an open binary file.
+        mmap: The mode in which the caller will map the file, or None if it will not.
+
+    Yields:
+        The file's own path if it is such a file already, and otherwise that of a temporary copy.
+
+    Raises:
+        OSError: The file cannot be read, or `mmap` is given for a file that would have to be copied.
+    """
     if is_plain(file) and is_replaceable(file):
         yield Path(local_path(file))
         return
@@ -128,7 +171,14 @@ def local_copy(file: File, mmap: str | None = None) -> Iterator[Path]:
 
 @contextmanager
 def refusing_damage(name: str) -> Iterator[None]:
-    """Whatever goes wrong while a file's parts are put together is the file's fault."""
+    """Report an error in a block that puts a file's parts together as damage to the file.
+
+    Args:
+        name: What the message calls the file.
+
+    Raises:
+        ValueError: The block met a missing part, or a value of the wrong type or size.
+    """
     try:
         yield
     except (ValueError, KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError) as error:
@@ -137,13 +187,27 @@ def refusing_damage(name: str) -> Iterator[None]:
 
 
 def load(path: Path, name: str, mmap: str | None = None) -> Document:
-    """Check the whole header, then read the tensors. With `mmap`, matrices are mapped and their checksums skipped."""
+    """Read a native file. The whole header is checked before any tensor is read.
+
+    Args:
+        path: An uncompressed local file.
+        name: What messages call the file.
+        mmap: 'r' to map float matrices read-only, or 'c' to map them so that changes stay in memory. The checksums
+            of mapped matrices are not checked.
+
+    Returns:
+        The file's contents.
+
+    Raises:
+        ValueError: The file is damaged, or was written by another program or in a newer format.
+        MemoryError: The file is larger than the memory available, and `mmap` is not given.
+    """
     from safetensors import SafetensorError, safe_open
 
     if mmap not in (None, "r", "c"):
         raise ValueError(f"mmap must be None, 'r' or 'c', not {mmap!r}: writing to the file would break its checksums")
     with path.open("rb") as stream:
-        stream.seek(0)  # on macOS, /dev/fd shares a position
+        stream.seek(0)  # on macOS, a file opened through /dev/fd starts where its other user left off
         with refusing_damage(name):
             try:
                 with safe_open(path, "numpy"):
@@ -182,6 +246,18 @@ def _read_tensor(stream: IO[bytes], start: int, name: str, entry: Mapping[str, A
 
 
 def pack_keys(name: str, keys: Sequence[Any]) -> dict[str, Array]:
+    """Turn a list of keys into three tensors: their text, where each one starts, and which are ints.
+
+    Args:
+        name: The start of each tensor's name.
+        keys: The keys.
+
+    Returns:
+        The tensors by name.
+
+    Raises:
+        TypeError: A key is neither a str nor an int.
+    """
     is_text = [isinstance(key, str) for key in keys]
     if not all(is_text):
         for key in keys:
@@ -197,6 +273,15 @@ def pack_keys(name: str, keys: Sequence[Any]) -> dict[str, Array]:
 
 
 def unpack_keys(name: str, tensors: Mapping[str, Array]) -> list[Any]:
+    """Rebuild the keys that `pack_keys` was given.
+
+    Args:
+        name: The name that `pack_keys` was given.
+        tensors: A file's tensors by name.
+
+    Returns:
+        The keys, in order.
+    """
     offsets = tensors[f"{name}.offsets"]
     keys: list[Any] = []
     spans = np.stack([offsets[:-1], offsets[1:]], axis=1)

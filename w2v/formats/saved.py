@@ -1,5 +1,7 @@
 """Opening a saved object, whether w2v or gensim saved it."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 
 from w2v.formats import gensim_files, native
@@ -15,10 +17,25 @@ _LOADERS = {
 
 
 def is_saved(head: bytes) -> bool:
+    """Tell whether `head`, the first bytes of a file, is the start of a native file or of one of gensim's pickles."""
     return native.is_native(head) or gensim_files.is_pickle(head)
 
 
 def load_document(file: File, kinds: Collection[str] = _LOADERS, mmap: str | None = None) -> native.Document:
+    """Read a file that w2v or gensim saved. Nothing in it is run.
+
+    Args:
+        file: A path, a URL or an open binary file.
+        kinds: The kinds of document that the caller can use, such as 'model' and 'vectors'. By default, all.
+        mmap: 'r' or 'c' to map the large matrices instead of reading them.
+
+    Returns:
+        The file's contents. Those of a gensim file are laid out as w2v would have saved them.
+
+    Raises:
+        ValueError: The file is damaged, is in another format, or holds another kind of object.
+        OSError: The file cannot be read or mapped.
+    """
     name = name_of(file)
     with native.local_copy(file, mmap) as path, path.open("rb") as stream:
         head = stream.peek(16)

@@ -1,5 +1,7 @@
 """Temporary files and folders that do not pile up when a process is killed."""
 
+from __future__ import annotations
+
 import os
 import platform
 import shutil
@@ -26,14 +28,28 @@ _this_thread = _ThisThread()
 
 @contextmanager
 def unlinked_file() -> Iterator[tuple[IO[bytes], Path]]:
-    """A file that goes with this process, and a path by which the process can open it again."""
+    """Make a temporary file that has no name in any folder, so that it vanishes however the process ends.
+
+    Yields:
+        The open file, and a path by which this process can open it a second time.
+    """
     with tempfile.TemporaryFile() as stream:
         yield stream, Path(stream.name if isinstance(stream.name, str) else f"/dev/fd/{stream.fileno()}")
 
 
 @contextmanager
 def workspace(target: Path) -> Iterator[Path]:
-    """An empty folder beside `target`, held by one process at a time. Those that killed processes left are removed."""
+    """Make an empty hidden folder in which to prepare a file, and remove it afterwards.
+
+    Processes and threads that ask for the same target take turns. Folders that killed processes left beside the
+    target are removed first.
+
+    Args:
+        target: The file to be prepared. The folder is made beside it, so that a rename can move the result into place.
+
+    Yields:
+        The folder.
+    """
     host = f".w2v-{zlib.crc32(platform.node().encode()):08x}"
     folder = target.with_name(f"{host}{zlib.crc32(os.fsencode(target.name)):08x}.partial")
     while folder in _this_thread.folders:
@@ -41,7 +57,7 @@ def workspace(target: Path) -> Iterator[Path]:
         folder = folder.with_stem(f"{folder.stem}+")
     for other in set(target.parent.glob(".w2v-*.partial")).difference(_this_thread.folders):
         with suppress(OSError), _locked(other, wait=False):
-            # On a network file system, another machine's locks do not show here.
+            # On a network file system another machine's locks may not show here, so its folders get a day's grace.
             if other.name.startswith(host) or time.time() - other.stat().st_mtime > _LONGEST_SAVE:
                 shutil.rmtree(other)
     with _locked(folder, wait=True):
@@ -66,8 +82,11 @@ def _locked(folder: Path, wait: bool) -> Iterator[None]:
 
 @contextmanager
 def _system_lock(folder: Path, wait: bool) -> Iterator[None]:
-    """Makes the folder if need be. Without `wait`, anything short of a real lock is an OSError."""
-    if sys.platform == "win32":  # there, a file in use cannot be removed or replaced
+    """Make a folder if need be, and hold the operating system's lock on it.
+
+    Without `wait`, it raises an OSError if someone else holds the lock, or if the system has no such locks.
+    """
+    if sys.platform == "win32":  # Windows has no flock, but it refuses to remove or replace a file that is in use
         if not wait:
             raise BlockingIOError
         folder.mkdir(exist_ok=True)
@@ -85,6 +104,7 @@ def _system_lock(folder: Path, wait: bool) -> Iterator[None]:
         try:
             with suppress(*[OSError] if wait else []):  # some network file systems have no locks
                 fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            # The previous holder removes the folder when it is done, so the lock may be on one that is gone.
             with suppress(FileNotFoundError):
                 if os.path.samestat(os.fstat(descriptor), folder.stat()):
                     break

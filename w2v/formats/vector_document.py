@@ -1,10 +1,13 @@
 """Keys, vectors and per-key attributes as the tensors of a native file."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from w2v.arrays import Array
 from w2v.formats import plain_data
@@ -14,7 +17,24 @@ from w2v.formats.native import Document, is_tensor_type, pack_keys, unpack_keys
 _NUMERIC, _JSON, _TYPED = "attribute.", "json_attribute.", "typed_attribute"
 
 
-def vectors_document(keys: Sequence[Any], vectors: Array, attributes: Mapping[str, Array], locks: Any) -> Document:
+def vectors_document(
+    keys: Sequence[Any], vectors: Array, attributes: Mapping[str, Array], locks: ArrayLike | None
+) -> Document:
+    """Lay out a table of vectors as the contents of a native file.
+
+    Args:
+        keys: The keys, in order.
+        vectors: A row for each key.
+        attributes: For each attribute's name, an array with a value for each key.
+        locks: The table's `vectors_lockf`, or None.
+
+    Returns:
+        A document of the kind 'vectors'. It shares the numeric arrays.
+
+    Raises:
+        ValueError: The matrix does not have a row for each key.
+        TypeError: A key is neither a str nor an int, or an attribute is not plain data.
+    """
     if vectors.ndim != 2 or len(vectors) != len(keys):
         raise ValueError(f"there are {len(keys)} keys, but vectors has the shape {vectors.shape}")
     tensors = {"vectors": vectors, **pack_keys("keys", keys)}
@@ -33,7 +53,17 @@ def vectors_document(keys: Sequence[Any], vectors: Array, attributes: Mapping[st
 
 
 def vectors_of(document: Document) -> tuple[list[Any], Array, dict[str, Array], Array | None]:
-    """The arguments that `vectors_document` was given."""
+    """Take a table of vectors out of a document.
+
+    Args:
+        document: The contents of a file of vectors or of a model.
+
+    Returns:
+        The keys, vectors, attributes and locks that `vectors_document` was given.
+
+    Raises:
+        ValueError: The arrays do not have an entry for each key.
+    """
     keys, vectors = unpack_keys("keys", document.tensors), document.tensors["vectors"]
     attributes = unpack_named(_TYPED, document.tensors)
     for name, tensor in document.tensors.items():

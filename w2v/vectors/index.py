@@ -1,11 +1,12 @@
-"""Approximate search: a faiss inverted file over 8-bit vectors, whose finds are scored again exactly."""
+"""Approximate search. faiss finds candidates among 8-bit copies of the vectors, and they are then scored exactly."""
+
+from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
-from w2v.arrays import Array, Counts, Floats
+from w2v.arrays import Array, Counts, Floats, Key
 from w2v.extras import import_extra
 from w2v.formats import native
 from w2v.formats.files import File, name_of
@@ -19,23 +20,24 @@ _ROUNDS_ON_ALL_ROWS = 3
 _TRIAL_QUERIES = 500
 
 
-def _units(table: VectorTable, rows: Any) -> Floats:
+def _units(table: VectorTable, rows: slice | Counts) -> Floats:
+    """Some rows of the table at length 1, as float32, with zeros in place of NaN."""
     vectors = divided(np.asarray(table.vectors[rows], np.float32), table._norms()[rows, None].astype(np.float32))
-    return np.ascontiguousarray(np.nan_to_num(vectors, copy=False))  # add_preassigned takes the memory as it lies
+    return np.ascontiguousarray(np.nan_to_num(vectors, copy=False))  # faiss's add_preassigned assumes C order
 
 
 def _spread(rows: int, count: int) -> Counts:
+    """Up to `count` distinct row numbers below `rows`, in order. They are random, but the same on every call."""
     return np.sort(np.random.default_rng(0).choice(rows, min(rows, count), replace=False))
 
 
 def _assign(table: VectorTable, centroids: Floats) -> tuple[Array, Floats]:
-    """One round of k-means: each row's cell, and the cells' new centroids."""
+    """Run one round of k-means, and return each row's cell and the cells' new centroids."""
     cells, sums = np.empty(len(table), np.int32), np.zeros_like(centroids)
     for start in range(0, len(table), _ROWS_AT_ONCE):
         units = _units(table, slice(start, start + _ROWS_AT_ONCE))
-        chosen = cells[start : start + len(units)] = search.nearest(centroids, np.ones(len(centroids)), units, 1)[0][
-            :, 0
-        ]
+        chosen = search.nearest(centroids, np.ones(len(centroids)), units, 1)[0][:, 0]
+        cells[start : start + len(units)] = chosen
         order = np.argsort(chosen)
         occupied, firsts = np.unique(chosen[order], return_index=True)
         for cell, members in zip(occupied.tolist(), np.split(order, firsts[1:]), strict=True):
@@ -44,11 +46,34 @@ def _assign(table: VectorTable, centroids: Floats) -> tuple[Array, Floats]:
 
 
 def _fingerprint(table: VectorTable) -> Floats:
+    """A sample of the vectors, by which an index recognises the table that it was built on."""
     return np.nan_to_num(np.asarray(table.vectors[:: len(table) // 256 + 1], np.float32))
 
 
 class Index:
-    """Made by `KeyedVectors.build_index`. A query visits the `probes` closest cells: more is slower and finds more."""
+    """An index for approximate search. `KeyedVectors.build_index` makes one, and `load_index` opens a saved one.
+
+    The vectors are divided into clusters, called cells, each with a centroid. A query searches only the cells whose
+    centroids are closest to it.
+
+    Args:
+        table: The vectors to search.
+        centroids: A row of length 1 for each cell.
+        cells: The number of each vector's cell.
+        probes: How many cells a query searches. It is kept as an attribute, which you may change: more cells take
+            longer, and find more of the true neighbours.
+
+    Raises:
+        ImportError: faiss, which the `ann` extra installs, is missing.
+
+    Example:
+        >>> from w2v import KeyedVectors
+        >>> vectors = KeyedVectors(2)
+        >>> vectors.add_vectors(["cat", "kitten", "car"], [[1, 0], [1, 0.1], [0, 1]])
+        >>> index = vectors.build_index()
+        >>> vectors.most_similar("cat", topn=1, indexer=index)[0][0]
+        'kitten'
+    """
 
     def __init__(self, table: VectorTable, centroids: Floats, cells: Array, probes: int) -> None:
         faiss, ivf_tools = import_extra("faiss", "ann"), import_extra("faiss.contrib.ivf_tools", "ann")
@@ -67,7 +92,19 @@ class Index:
             ivf_tools.add_preassigned(self._faiss, _units(table, rows), cells[rows].astype(np.int64))
 
     @classmethod
-    def build(cls, table: VectorTable, recall: float) -> "Index":
+    def build(cls, table: VectorTable, recall: float) -> Index:
+        """Cluster a table's vectors, and choose how many cells a query must search.
+
+        Args:
+            table: The vectors to index.
+            recall: The share of a query's ten true nearest neighbours that it should find, above 0 and at most 1.
+
+        Returns:
+            The index.
+
+        Raises:
+            ValueError: The table is empty, or `recall` is out of range.
+        """
         if not 0 < recall <= 1 or not len(table):
             raise ValueError(
                 f"an index needs some vectors and a recall above 0 and at most 1, not {len(table)} and {recall}"
@@ -82,7 +119,8 @@ class Index:
         for _ in range(_ROUNDS_ON_ALL_ROWS):
             cells, centroids = _assign(table, centroids)
 
-        # A true neighbour is found if its cell is among those visited, so count how far down the list each is.
+        # A query finds a true neighbour if it searches that neighbour's cell. So for some trial queries, rank the
+        # cells by closeness, note the place of each true neighbour's cell, and search enough cells to reach `recall`.
         queries = _units(table, np.random.default_rng(1).integers(len(table), size=_TRIAL_QUERIES))
         truth = search.nearest(table.vectors, table._norms(), queries, min(11, len(table)))[0]
         closeness = queries @ centroids.T
@@ -91,7 +129,20 @@ class Index:
         return cls(table, centroids, cells, probes)
 
     def search(self, table: VectorTable, queries: Floats, topn: int) -> tuple[Counts, Floats]:
-        """Rows and cosines for unit `queries`, best first."""
+        """Find the nearest vectors to each of several queries.
+
+        Args:
+            table: The vectors that the index was built on.
+            queries: A row of length 1 for each query.
+            topn: How many neighbours to find for each.
+
+        Returns:
+            The neighbours' row numbers and their exact cosines. Each is a matrix with a row for each query, best
+            first. A row number of -1 means that there are no more neighbours.
+
+        Raises:
+            ValueError: The vectors are not those that the index was built on.
+        """
         norms = table._norms()
         if norms is not self._norms:
             if not np.array_equal(norms, self._norms, equal_nan=True) or not np.array_equal(
@@ -104,7 +155,7 @@ class Index:
         found = self._faiss.search(np.nan_to_num(queries), min(2 * topn + 8, len(table)))[1]
         ranking = search.Ranking(*found.shape)
         for at, (query, rows) in enumerate(zip(queries, found, strict=True)):
-            if rows[topn - 1] < 0:  # those cells hold too few
+            if rows[topn - 1] < 0:  # the cells that were searched hold too few vectors, so search them all
                 rows = search.nearest(table.vectors, norms, query[None], len(rows))[0][0]
             scores = divided(table.vectors[rows] @ query, norms[rows])
             usable = (rows >= 0) & ~np.isnan(scores)
@@ -112,8 +163,19 @@ class Index:
         rows, scores = ranking.result()
         return rows[:, :topn], scores[:, :topn]
 
-    def most_similar(self, vector: Array, num_neighbors: int) -> list[tuple[Any, float]]:
-        """(key, cosine) pairs, as gensim's indexers give them."""
+    def most_similar(self, vector: Array, num_neighbors: int) -> list[tuple[Key, float]]:
+        """Find the nearest keys to a vector. This is the method that gensim's indexers have.
+
+        Args:
+            vector: The query, of any length.
+            num_neighbors: How many keys to find.
+
+        Returns:
+            (key, cosine) pairs, best first.
+
+        Raises:
+            ValueError: The vectors have changed since the index was built.
+        """
         rows, scores = self.search(self._table, unit(np.asarray(vector, np.float32))[None], num_neighbors)
         return [
             (self._table.index_to_key[row], float(score))
@@ -122,13 +184,31 @@ class Index:
         ]
 
     def save(self, fname: File) -> None:
-        """Save the cells, which are what takes time to find. `KeyedVectors.load_index` opens the file."""
+        """Save the cells, which are what takes time to find. `KeyedVectors.load_index` opens the file.
+
+        Args:
+            fname: A path, a URL or an open binary file. The vectors are not in it, so save them too.
+
+        Raises:
+            OSError: The file cannot be written.
+        """
         tensors = {"centroids": self._centroids, "cells": self._cells, "fingerprint": self._fingerprint}
         native.save(fname, native.Document("index", {"probes": self.probes}, tensors))
 
     @classmethod
-    def load(cls, fname: File, table: VectorTable) -> "Index":
-        """Open a saved index for the vectors it was built on."""
+    def load(cls, fname: File, table: VectorTable) -> Index:
+        """Open a saved index. Nothing in the file is run.
+
+        Args:
+            fname: A path, a URL or an open binary file.
+            table: The vectors that the index was built on.
+
+        Returns:
+            The index.
+
+        Raises:
+            ValueError: The file is damaged, or is not an index of these vectors.
+        """
         document = load_document(fname, ["index"])
         with native.refusing_damage(name_of(fname)):
             centroids, cells, fingerprint = (document.tensors[name] for name in ("centroids", "cells", "fingerprint"))
