@@ -16,8 +16,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from tests.helpers import S, built, keyed, python, random_keyed, small, topics
-from w2v import Word2Vec
+from tests.helpers import S, built, keyed, python, random_keyed, small, topics, train_once
+from w2v import KeyedVectors, Word2Vec
 from w2v.callbacks import Callback, Checkpoint
 from w2v.formats import native
 
@@ -106,6 +106,62 @@ def test_s1_a_signal_handler_may_save_in_the_middle_of_a_save_to_the_same_file(t
     python(code, tmp_path / "m")
     assert Word2Vec.load(tmp_path / "m").resume(S) == (400, 400)
     assert [path.name for path in tmp_path.iterdir()] == ["m"]
+
+
+def saves_at_each_line(saved, action):
+    """The files that a signal handler would write at each line of w2v that `action` runs in this thread."""
+    files = set()
+
+    def trace(frame, event, argument):
+        if event == "line":
+            saved.save(stream := io.BytesIO())
+            files.add(stream.getvalue())
+        return trace if frame.f_globals["__name__"].startswith(("w2v.model", "w2v.vectors", "w2v.training.o")) else None
+
+    previous = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        action()
+    finally:
+        sys.settrace(previous)
+    return [type(saved).load(io.BytesIO(data)) for data in files]
+
+
+def test_s1_a_save_at_any_line_of_an_update_and_its_training_loads():
+    model, more = small(S), [["a", "e", "f"]] * 9
+
+    def update():
+        model.build_vocab(more, update=True)
+        train_once(model, more)
+
+    assert {len(loaded.wv) for loaded in saves_at_each_line(model, update)} == {4, 6}
+
+
+def test_s1_a_save_at_any_line_of_a_change_to_vectors_gives_no_key_another_vector():
+    vectors = keyed(a=[1], b=[2])
+    vectors.expandos["count"] = np.array([1, 2])
+
+    def change():
+        vectors.sort_by_descending_frequency()
+        vectors.add_vectors(["c", "d"], [[3], [4]], extras={"count": [3, 4]})
+
+    loaded = saves_at_each_line(vectors, change)
+    assert {(key, each[key][0]) for each in loaded for key in each.index_to_key} == set(
+        zip("abcd", [1, 2, 3, 4], strict=True)
+    )
+
+
+def test_s1_a_vector_assigned_during_a_save_is_saved_whole():
+    vectors = random_keyed(3000, 100)
+
+    class Meddling(io.BytesIO):
+        def write(self, data):
+            vectors[vectors.index_to_key] = np.full((3000, 100), self.tell())
+            return super().write(data)
+
+    vectors.save(stream := Meddling())
+    saved = KeyedVectors.load(io.BytesIO(stream.getvalue())).vectors
+    assert len(np.unique(saved)) > 1 and (saved == saved[:, :1]).all()
 
 
 def test_s1_weights_that_do_not_fit_never_replace_a_good_file(tmp_path):

@@ -135,7 +135,9 @@ def _header(document: Document, checksums: Mapping[str, int]) -> bytes:
 def _write_tensor(stream: IO[bytes], array: Array) -> int:
     """Write an array's bytes from small private copies, and return their checksum."""
     checksum = _first_checksum(array)
-    rows = array.reshape(-1) if array.flags.c_contiguous else array
+    rows = np.atleast_1d(array)  # copied whole, so that a vector assigned between two copies is not half old
+    if rows[:1].nbytes > _BYTES_AT_ONCE and rows.flags.c_contiguous:
+        rows = rows.reshape(-1)
     step = max(_BYTES_AT_ONCE // max(rows[:1].nbytes, 1), 1)
     for start in range(0, len(rows), step):
         data = _bytes_of(np.array(rows[start : start + step], array.dtype.newbyteorder("<"), order="C"))

@@ -284,7 +284,9 @@ class Word2Vec(Trainer):
             Word2Vec.__init__(model, **{name: value for name, value in saved["settings"].items() if name in names})
             vars(model).update({name: saved["state"].get(name) or blank for name, blank in COUNTERS.items()})
             model.wv = KeyedVectors._from_document(document)
-            model._outputs = Outputs(list(model.wv.index_to_key), *map(tensors.get, ("syn1neg", "syn1", "tree")))
+            model._outputs = Outputs(
+                list(model.wv.index_to_key), tensors.get("syn1neg"), tensors.get("syn1"), tensors.get("tree")
+            )
             model._outputs.check(model.wv.vectors.shape, model.vector_size)
             model._run = Run(**saved["run"]) if saved.get("run") else None
             rows = tensors.get("history", np.empty(0)).reshape(-1, 4).tolist()

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from w2v.arrays import Array, Key, resized
+from w2v.arrays import Array, Key
 from w2v.formats import evaluation_sets, native, vector_writer
 from w2v.formats.attributes import Ignore, ignored_names, pack_user_attributes, restore_user_attributes
 from w2v.formats.files import File, name_of
@@ -39,27 +39,22 @@ class KeyedVectors(Neighbours):
         self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
     ) -> "KeyedVectors":
         """New vectors for just those of `keys` that are known, in that order. `allow_inference` has no effect."""
-        rows = self._rows(key for key in dict.fromkeys(keys) if key in self)
         subset = KeyedVectors(self.vector_size)
-        subset._take(self, rows, self.expandos if copy_vecattrs else ())
-        subset.expandos.setdefault("count", _counts_by_rank(len(rows)))
+        subset._take_keys(self, keys, allow_inference, copy_vecattrs)
+        subset.expandos.setdefault("count", _counts_by_rank(len(subset)))
         return subset
 
     def _snapshot(self) -> "KeyedVectors":
         """A table with the keys that are here at this moment. It shares the arrays, and leaves out unfilled rows."""
-        while True:
-            revision = self._revision
-            keys, vectors, columns = list(self.index_to_key), np.asarray(self.vectors), dict(self.expandos)
+        with self._lock:
+            keys, vectors, columns = self._contents()
             locks, pruned_below = self.vectors_lockf, self._pruned_below
-            if revision == self._revision:
-                break
-        if None in keys[-1:]:
-            keys = keys[: len(self.key_to_index)]
-            vectors = vectors[: len(keys)]
-        if vectors.ndim != 2 or len(vectors) != len(keys):
+        if np.size(locks) > max(len(keys), 1):  # it has a factor for each reserved row too
+            locks = locks[: len(keys)]
+        if vectors.ndim != 2:
             raise ValueError(f"there are {len(keys)} keys, but vectors has the shape {vectors.shape}")
-        snapshot = KeyedVectors(vectors.shape[1])
-        snapshot._fill(keys, vectors, {name: resized(column, len(keys)) for name, column in columns.items()}, {})
+        snapshot = KeyedVectors(self.vector_size)
+        snapshot._fill(keys, vectors, columns, rows={})  # saving looks up no key, so `key_to_index` is not built
         snapshot.vectors_lockf, snapshot._pruned_below = locks, pruned_below
         return snapshot
 
@@ -133,23 +128,24 @@ class KeyedVectors(Neighbours):
         `fvocab` receives each key with that attribute. `total_vec` is the count for the header, and `prefix`
         goes before each key. `newlines=False` ends binary rows without one, as gensim does and word2vec.c does not.
         """
-        keys, order = self.index_to_key, None
-        if sort_attr in self.expandos:
-            column = self.expandos[sort_attr]
+        keys, vectors, columns = self._contents()
+        # Only if `key_to_index` is short, as it is when `index_to_key` was edited by hand, are the keys counted again.
+        distinct = len(keys) if len(self.key_to_index) >= len(keys) else len(set(keys) - {None})
+        if vectors.shape != (distinct, self.vector_size):
+            raise ValueError(f"there are {distinct} keys, but vectors has the shape {vectors.shape}")
+        order = None
+        if sort_attr in columns:
+            column = columns[sort_attr]
             if (column[1:] > column[:-1]).any():
                 order = (len(column) - 1 - np.argsort(column[::-1], kind="stable"))[::-1]
                 keys, column = [keys[row] for row in order.tolist()], column[order]
         elif fvocab is not None:
             raise ValueError(f"cannot write fvocab: the keys have no attribute {sort_attr!r}")
-        if np.shape(self.vectors) != (len(keys), self.vector_size) or len(self.key_to_index) != len(keys):
-            raise ValueError(
-                f"there are {len(self.key_to_index)} keys, but vectors has the shape {np.shape(self.vectors)}"
-            )
         encoded = vector_writer.encode_keys(keys, binary, prefix)
         vector_writer.write_files(
             fname,
             encoded,
-            self.vectors,
+            vectors,
             order,
             header_count=(len(keys) if total_vec is None else total_vec) if write_header else None,
             binary=binary,
@@ -210,12 +206,13 @@ class KeyedVectors(Neighbours):
         other = KeyedVectors.load_word2vec_format(fname, None, binary, encoding, unicode_errors)
         if other.vector_size != self.vector_size:
             raise ValueError(f"{name_of(fname)} has vectors of size {other.vector_size}, not {self.vector_size}")
-        theirs = np.fromiter((other.key_to_index.get(str(key), -1) for key in self.index_to_key), np.int64)
-        shared = np.flatnonzero(theirs >= 0)
-        self.vectors = self._writable_vectors()
-        self.vectors[shared] = other.vectors[theirs[shared]]
-        self.vectors_lockf = np.array(np.broadcast_to(self.vectors_lockf, len(self)), np.float32)
-        self.vectors_lockf[shared] = lockf
+        with self._lock:
+            keys = self.index_to_key[: self._filled()]
+            theirs = np.fromiter((other.key_to_index.get(str(key), -1) for key in keys), np.int64)
+            shared = np.flatnonzero(theirs >= 0)
+            self._write(shared, other.vectors[theirs[shared]])
+            self.vectors_lockf = np.array(np.broadcast_to(self.vectors_lockf, len(self)), np.float32)
+            self.vectors_lockf[shared] = lockf
         logger.info("took %d vectors from %s", len(shared), name_of(fname))
 
     def evaluate_word_analogies(
@@ -257,7 +254,7 @@ class KeyedVectors(Neighbours):
 
 def _own_attributes() -> set[str]:
     """The attributes that `KeyedVectors` manages itself. Any other is the user's, and is saved as plain data."""
-    return {*vars(KeyedVectors(1)), "_room"}
+    return set(vars(KeyedVectors(1)))
 
 
 def _as_ints(keys: list[str], name: str) -> list[int]:
