@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+/* An entry of the heap from which the tree is built. The lightest subtree is on top. */
 typedef struct {
     int64_t weight;
     int32_t node;
@@ -74,7 +75,7 @@ bool w2v_huffman_paths(const int32_t *children, int32_t words, const int64_t *st
     uint32_t *edges = calloc(2 * (size_t)words, sizeof *edges);
     if (!edges)
         return false;
-    uint32_t *edge_into = edges + words; /* indexed like `children`: leaves are negative */
+    uint32_t *edge_into = edges + words; /* the edge from each node's parent; a leaf's index is negative */
     for (uint32_t edge = 0; edge < 2 * (uint32_t)(words - 1); edge++)
         edge_into[children[edge]] = edge;
     for (int32_t word = 0; word < words; word++) {

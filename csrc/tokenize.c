@@ -17,13 +17,15 @@ W2V_INLINE size_t space_length(const unsigned char *at, const unsigned char *end
 
 #define EVERY_BYTE(value) (0x0101010101010101u * (value))
 
-/* The top bit of the first byte below `bound` is set, and no lower bit. */
+/* Compare 8 bytes with `bound` at once. In the result, the lowest set bit is the top bit of the first byte that is
+ * below `bound`. Higher bits may be set falsely, by a borrow. */
 W2V_INLINE uint64_t bytes_below(uint64_t bytes, unsigned bound)
 {
     return (bytes - EVERY_BYTE(bound)) & ~bytes & EVERY_BYTE(0x80);
 }
 
-/* How many of these 8 bytes come before one that might start white space. */
+/* How many of these 8 bytes come before one that might start white space. In UTF-8, white space starts with a byte
+ * up to ' ', with 0xC2, or with 0xE1 to 0xE3. The multiplication adds up a 1 for each byte before that one. */
 W2V_INLINE size_t plain_bytes(uint64_t bytes)
 {
     uint64_t suspects = bytes_below(bytes, ' ' + 1) | bytes_below(bytes ^ EVERY_BYTE(0xC2), 1) |
@@ -32,6 +34,7 @@ W2V_INLINE size_t plain_bytes(uint64_t bytes)
     return (size_t)(before * EVERY_BYTE(1) >> 56);
 }
 
+/* The first white space from `at` on, or `end`. */
 W2V_INLINE const unsigned char *word_end(const unsigned char *at, const unsigned char *end)
 {
     while (at < end) {
@@ -51,7 +54,7 @@ ptrdiff_t w2v_tokenize_text(w2v_words *words, const char *text, size_t length, w
 {
     const unsigned char *at = (const unsigned char *)text, *end = at + length;
     ptrdiff_t count = 0;
-    if (!w2v_words_expect(words, length / 48)) /* about what a megabyte of prose needs */
+    if (!w2v_words_expect(words, length / 48)) /* a megabyte of prose needs about this many slots */
         return -1;
     while (at < end) {
         size_t space = space_length(at, end);

@@ -1,4 +1,5 @@
-/* An encoded corpus is a run of tokens: a word's id above one bit that marks the end of a sentence. */
+/* An encoded corpus is an array of tokens. A token holds a word's id, shifted left by one bit.
+ * The lowest bit is set in the last token of each sentence. */
 #ifndef W2V_TOKENS_H
 #define W2V_TOKENS_H
 
@@ -13,12 +14,14 @@ typedef uint32_t w2v_token;
 static inline w2v_token w2v_token_of(uint32_t id) { return id << 1; }
 static inline uint32_t w2v_id_of(w2v_token token) { return token >> 1; }
 
-/* Replace each id with new_ids[id]; an id past the `known` ones becomes unknown. */
+/* Replace each token's id with new_ids[id]. `new_ids` has `known` entries, and an id past them becomes unknown. */
 void w2v_tokens_translate(w2v_token *tokens, size_t count, const uint32_t *new_ids, size_t known);
 
-/* End every sentence after `longest` tokens. `open` is the length of the sentence under way, before and after. */
+/* Cut each sentence that has more than `longest` tokens into several. A sentence may go on in the next call, so
+ * `open` carries the number of tokens that the unfinished sentence has so far. */
 void w2v_tokens_split_long(w2v_token *tokens, size_t count, size_t longest, size_t *open);
 
+/* The number of sentences that end among these tokens. */
 size_t w2v_tokens_sentences(const w2v_token *tokens, size_t count);
 
 #endif

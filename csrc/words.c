@@ -21,7 +21,8 @@ static void place(w2v_words *words, size_t id)
     *w2v_words_slot(words, word, length, head) = (w2v_word_slot){head, (uint32_t)length + 1, (uint32_t)id};
 }
 
-/* Words go back in order of first sight, which leaves the common ones in their home slots. */
+/* The words are placed again in order of first sight. Common words tend to be seen early, so they get the slots
+ * that their hashes point to, and are found at the first try. */
 static bool grow_slots(w2v_words *words, size_t count)
 {
     w2v_word_slot *slots = calloc(count, sizeof *slots);
@@ -35,6 +36,7 @@ static bool grow_slots(w2v_words *words, size_t count)
     return true;
 }
 
+/* Make room for one more word, after which the text has `text_length` bytes. Slots are kept about 5/8 full at most. */
 static bool make_room(w2v_words *words, size_t text_length)
 {
     void *grown;
@@ -73,7 +75,7 @@ uint32_t w2v_words_insert(w2v_words *words, const char *word, size_t length, int
 
 bool w2v_words_absorb(w2v_words *words, const w2v_words *part, const uint8_t *chosen, uint32_t *ids)
 {
-    enum { AHEAD = 12 };
+    enum { AHEAD = 12 }; /* a large table misses the cache, so slots are prefetched this many words ahead */
     for (size_t id = 0; id < part->size; id++) {
         size_t length;
         const char *word;
@@ -117,7 +119,7 @@ void w2v_words_find(const w2v_words *words, const w2v_words *part, uint32_t *ids
 
 bool w2v_words_recount(w2v_words *words, const w2v_words *part, const w2v_words *more, w2v_token *tokens, size_t count)
 {
-    uint32_t *new_ids = calloc(part->size + more->size + 1, sizeof *new_ids); /* plus one; 0 until first seen */
+    uint32_t *new_ids = calloc(part->size + more->size + 1, sizeof *new_ids); /* each id plus one, or 0 */
     size_t done = 0;
     for (; new_ids && done < count; done++) {
         size_t id = w2v_id_of(tokens[done]), length;

@@ -1,4 +1,5 @@
-/* A hash table that counts byte strings and numbers them in order of first sight. */
+/* The word table: a hash table that counts byte strings, and gives them ids in order of first sight.
+ * A function that returns bool returns false if memory ran out. */
 #ifndef W2V_WORDS_H
 #define W2V_WORDS_H
 
@@ -10,11 +11,11 @@
 
 typedef struct {
     uint64_t head;   /* the first 8 bytes, which settle most comparisons */
-    uint32_t length; /* plus one; 0 in an empty slot */
+    uint32_t length; /* the word's length plus one, so that 0 marks an empty slot */
     uint32_t id;
 } w2v_word_slot;
 
-/* All zeros is an empty table. */
+/* A struct of all zeros is a valid, empty table. */
 typedef struct {
     size_t size;
     int64_t *counts;
@@ -24,33 +25,37 @@ typedef struct {
     size_t slot_mask, counts_capacity, ends_capacity, text_capacity;
 } w2v_words;
 
-#define W2V_NO_ROOM UINT32_MAX
+#define W2V_NO_ROOM UINT32_MAX /* returned in place of an id when memory or ids have run out */
 
 void w2v_words_free(w2v_words *words);
 
-/* Start an empty table with this many slots or more, to spare it some growing. False if memory ran out. */
+/* Give an empty table at least `count` slots, so that it has to grow less often. */
 bool w2v_words_expect(w2v_words *words, size_t count);
 
-/* Add the chosen words of `part` (NULL: all) with their counts. `ids` receives their ids in `words`. */
+/* Add the words of `part` whose flag in `chosen` is set, with their counts. If `chosen` is NULL, add them all.
+ * `ids` receives each word's id in `words`, or W2V_UNKNOWN if it was not chosen. */
 bool w2v_words_absorb(w2v_words *words, const w2v_words *part, const uint8_t *chosen, uint32_t *ids);
 
-/* The id in `words` of each word of `part`, or W2V_UNKNOWN. */
+/* Look up each word of `part` in `words`. `ids` receives its id there, or W2V_UNKNOWN. */
 void w2v_words_find(const w2v_words *words, const w2v_words *part, uint32_t *ids);
 
-/* Count tokens into `words` and renumber them by it. Their ids are those of `part`, and after those, of `more`. */
+/* Count tokens into `words`, and give them its ids. Beforehand, an id below part->size means a word of `part`, and
+ * the ids from there on mean the words of `more`. */
 bool w2v_words_recount(w2v_words *words, const w2v_words *part, const w2v_words *more, w2v_token *tokens, size_t count);
 
 /* Spell tokens out, each followed by a space or, at the end of a sentence, a newline.
- * Returns the bytes that takes; with no `text`, only that. */
+ * Returns the size in bytes. If `text` is NULL, nothing is written, so that the caller can learn the size first. */
 size_t w2v_words_spell(const w2v_words *words, const w2v_token *tokens, size_t count, char *text);
 
-/* Count tokens whose ids are those of `part`, until there are more than `limit` words.
- * Returns how many were counted, or -1 if memory ran out. */
+/* Count tokens, whose ids are those of `part`, into `words` until it has more than `limit` words.
+ * Returns how many tokens were counted, or -1 if memory ran out. */
 ptrdiff_t w2v_words_count_until(w2v_words *words, const w2v_words *part, const w2v_token *tokens, size_t count,
                                 size_t limit);
 
+/* Add a word that the table does not have. Returns its id, or W2V_NO_ROOM. */
 uint32_t w2v_words_insert(w2v_words *words, const char *word, size_t length, int64_t count);
 
+/* The bytes of the word with this id. They do not end in NUL, and they may move when a word is added. */
 static inline const char *w2v_words_get(const w2v_words *words, size_t id, size_t *length)
 {
     size_t start = id ? words->ends[id - 1] : 0;
@@ -58,7 +63,7 @@ static inline const char *w2v_words_get(const w2v_words *words, size_t id, size_
     return words->text + start;
 }
 
-/* Up to 8 bytes as a little-endian number, without reading past them. */
+/* A word's head: its first 8 bytes as a little-endian number, padded with zeros. Nothing past the word is read. */
 W2V_INLINE uint64_t w2v_word_head(const char *word, size_t length)
 {
     const unsigned char *bytes = (const unsigned char *)word;
@@ -86,7 +91,7 @@ W2V_INLINE size_t w2v_word_hash(const char *word, size_t length, uint64_t head)
     return (size_t)((hash ^ hash >> 32) * odd >> 32);
 }
 
-/* The slot that holds the word, or the empty one where it belongs. The table has slots. */
+/* The slot that holds the word, or the empty one where it belongs. The table must have slots already. */
 W2V_INLINE w2v_word_slot *w2v_words_slot(const w2v_words *words, const char *word, size_t length, uint64_t head)
 {
     for (size_t at = w2v_word_hash(word, length, head);; at++) {
@@ -99,7 +104,7 @@ W2V_INLINE w2v_word_slot *w2v_words_slot(const w2v_words *words, const char *wor
     }
 }
 
-/* Count a word whose head is known. Returns its id, or W2V_NO_ROOM. */
+/* Like w2v_words_add, for a caller that has the word's head already. */
 W2V_INLINE uint32_t w2v_words_add_headed(w2v_words *words, const char *word, size_t length, uint64_t head,
                                          int64_t count)
 {
@@ -110,6 +115,7 @@ W2V_INLINE uint32_t w2v_words_add_headed(w2v_words *words, const char *word, siz
     return slot->id;
 }
 
+/* Add `count` to a word's count, inserting the word if it is new. Returns its id, or W2V_NO_ROOM. */
 W2V_INLINE uint32_t w2v_words_add(w2v_words *words, const char *word, size_t length, int64_t count)
 {
     return w2v_words_add_headed(words, word, length, w2v_word_head(word, length), count);

@@ -1,5 +1,7 @@
 """What this machine offers: instruction sets, cores and memory."""
 
+from __future__ import annotations
+
 import math
 import os
 import sys

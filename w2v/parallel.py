@@ -1,5 +1,7 @@
 """A map over threads that keeps the order of its items and reads only a few of them ahead."""
 
+from __future__ import annotations
+
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor

@@ -5,6 +5,8 @@ parent's thread pools without their threads, and hang. loky's executor is not us
 grow, and needs psutil or pgrep to stop a busy one.
 """
 
+from __future__ import annotations
+
 import logging
 import os
 import pickle
@@ -100,7 +102,7 @@ def _pickled(function: Callable[[T], R]) -> bytes | None:
         return None
 
 
-def _map_on(helpers: list["_Helper"], function: Callable[[T], R], items: Iterator[T]) -> Iterator[R]:
+def _map_on(helpers: list[_Helper], function: Callable[[T], R], items: Iterator[T]) -> Iterator[R]:
     """Each of as many threads as there are helpers sends an item to an idle one, and waits for the answer."""
     idle: SimpleQueue[_Helper] = SimpleQueue()
     for helper in helpers:
@@ -140,7 +142,7 @@ class _Helper:
         with their_end, their_lifeline:
             self._process.start()
 
-    def __enter__(self) -> "_Helper":
+    def __enter__(self) -> _Helper:
         return self
 
     def __exit__(self, *_: object) -> None:

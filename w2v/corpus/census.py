@@ -1,5 +1,7 @@
 """Counting a corpus, and keeping its tokens in the same pass."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -12,19 +14,38 @@ from w2v.corpus.source import Piece, Source
 from w2v.corpus.spool import Spool
 
 Survivors = Callable[[_core.WordTable, int], NDArray[np.bool_]]
-"""Which words of a table stay, given the least count."""
+"""A function from a word table and a least count to a flag for each word, which is true if the word stays."""
 
 
 @dataclass
 class Census:
+    """The result of counting a corpus.
+
+    Attributes:
+        words: The distinct words with their counts, in order of first sight.
+        tokens: The number of tokens read.
+        sentences: The number of sentences read.
+        encoded: The tokens, numbered by `words`, if they were kept.
+    """
+
     words: _core.WordTable = field(default_factory=_core.WordTable)
     tokens: int = 0
     sentences: int = 0
-    encoded: Spool | None = None  # the tokens, numbered by `words`
+    encoded: Spool | None = None
 
 
 def take_census(source: Source, keep_tokens: bool = False, bound: tuple[int, Survivors] | None = None) -> Census:
-    """`bound` is the most words to hold, and which stay. Dropping words on the way means that no tokens are kept."""
+    """Count a corpus in one pass.
+
+    Args:
+        source: The corpus.
+        keep_tokens: Whether to keep the tokens too, so that training need not read the corpus again.
+        bound: The most distinct words to hold, and the rule for which of them stay when there are more. Dropping words
+            changes the numbers of the rest, so with a bound no tokens are kept.
+
+    Returns:
+        The counts.
+    """
     if bound:
         return _take_bounded_census(source, _Bound(*bound))
     census = Census(encoded=Spool() if keep_tokens else None)
@@ -38,12 +59,13 @@ def take_census(source: Source, keep_tokens: bool = False, bound: tuple[int, Sur
 
 
 class _Bound:
-    """Whenever there are over `most_words`, drops the words under a least count that rises each time."""
+    """Keeps a census to `most_words`, by dropping the words under a least count that rises at each pruning."""
 
     def __init__(self, most_words: int, survivors: Survivors) -> None:
         self._most_words, self._survivors, self._least, self.limit = most_words, survivors, 2, most_words
 
     def enforce(self, census: Census) -> None:
+        """Prune the words of `census` if there are too many."""
         if len(census.words) <= self.limit:
             return
         full, census.words = census.words, _core.WordTable()
@@ -52,7 +74,7 @@ class _Bound:
             self._least += 1
         census.words.absorb(full, chosen)
         self._least += 1
-        if len(census.words) > self._most_words:  # a trim rule insists on them
+        if len(census.words) > self._most_words:  # a trim rule keeps them, so pruning again at once would gain nothing
             self.limit = 2 * len(census.words)
 
 
@@ -68,7 +90,16 @@ def _take_bounded_census(source: Source, bound: _Bound) -> Census:
 
 
 def combine(parts: Iterable[Census], most_words: int | None, survivors: Survivors) -> Census:
-    """The census of a corpus, from those of its parts in order."""
+    """Add up the counts of a corpus that was counted in parts.
+
+    Args:
+        parts: The census of each part, in the order of the corpus.
+        most_words: The most distinct words to hold, or None for no limit.
+        survivors: The rule for which words stay when there are more.
+
+    Returns:
+        The census of the whole corpus, without its tokens.
+    """
     census, bound = Census(), _Bound(most_words or sys.maxsize, survivors)
     for part in parts:
         census.words.absorb(part.words)

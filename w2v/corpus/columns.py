@@ -1,5 +1,7 @@
 """Integer matrices and Arrow list columns as a corpus, read from their buffers."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -15,19 +17,25 @@ from w2v.parallel import ordered_map
 
 
 def _encode_integers(words: _core.WordTable, values: Array) -> Tokens:
-    if values.dtype == np.uint64 and values.max(initial=0) >> np.uint64(63):
+    if values.dtype == np.uint64 and values.max(initial=0) >> np.uint64(63):  # too large for int64
         return words.encode_sentences(iter([values.ravel().tolist()]), 1)[0] & ~np.uint32(_core.ENDS_SENTENCE)
     return words.encode_integers(np.ascontiguousarray(values, np.int64).ravel())
 
 
 def _piece(words: _core.WordTable, tokens: Tokens, lengths: Array) -> Piece:
+    """A piece from the tokens of whole sentences with these `lengths`, whose ends are not marked yet."""
     tokens[lengths[lengths > 0].cumsum() - 1] |= _core.ENDS_SENTENCE
     return Piece(words, tokens, len(lengths))
 
 
 @dataclass
 class IntegerRows(Source):
-    """Each row is a sentence."""
+    """A matrix of int tokens, in which each row is a sentence.
+
+    Args:
+        matrix: A 2-D array of any integer type.
+        workers: The threads that encode it.
+    """
 
     matrix: Array
     workers: int
@@ -61,12 +69,18 @@ def _arrow_tokens(words: _core.WordTable, values: Any) -> Tokens:
 
 @dataclass
 class ArrowLists(Source):
-    """Each list is a sentence; a null list is an empty one."""
+    """An Arrow column in which each list is a sentence. A null list is an empty sentence.
+
+    Args:
+        column: An `Array` or `ChunkedArray` of lists of strings or integers.
+        workers: The threads that encode it.
+    """
 
     column: Any
     workers: int
 
     def _slices(self) -> Iterator[tuple[Any, Array]]:
+        """The column in slices of about a piece each, with the lengths of their sentences."""
         for chunk in getattr(self.column, "chunks", [self.column]):
             lengths = chunk.value_lengths().fill_null(0).to_numpy()
             cuts = np.flatnonzero(np.diff((lengths + 1).cumsum(dtype=np.int64) // PIECE_TOKENS)) + 1

@@ -1,5 +1,7 @@
 """A corpus as training reads it: for each epoch, tokens numbered by the vocabulary's rows."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -13,12 +15,14 @@ from w2v.corpus.spool import Spool
 
 
 class Epochs(ABC):
+    """A corpus that training can pass over any number of times."""
+
     tokens: int
-    """How many the next pass has or is expected to have. It is known once that pass has begun."""
+    """The number of tokens that the next pass is expected to have. It may be 0 until that pass has begun."""
 
     @abstractmethod
     def read(self) -> Iterator[Tokens]:
-        """One pass."""
+        """Read the corpus once, as arrays of tokens that are numbered by the vocabulary's rows."""
 
 
 def _in_rows(source: Source, rows: Mapping[Any, int], check: FitCheck | None) -> Iterator[tuple[Tokens, int]]:
@@ -35,13 +39,28 @@ def _in_rows(source: Source, rows: Mapping[Any, int], check: FitCheck | None) ->
 
 
 class Stored(Epochs):
-    """Encoded once."""
+    """A corpus that is encoded once, and played back for each epoch.
+
+    Args:
+        encoded: The tokens, numbered by row.
+        tokens: How many there are.
+    """
 
     def __init__(self, encoded: Spool, tokens: int) -> None:
         self._encoded, self.tokens = encoded, tokens
 
     @classmethod
-    def encode(cls, source: Source, rows: Mapping[Any, int], check: FitCheck | None = None) -> "Stored":
+    def encode(cls, source: Source, rows: Mapping[Any, int], check: FitCheck | None = None) -> Stored:
+        """Read a corpus and store its tokens.
+
+        Args:
+            source: The corpus.
+            rows: The vocabulary, from key to row.
+            check: What judges whether the corpus fits the vocabulary, if anything should.
+
+        Returns:
+            The stored corpus.
+        """
         stored = cls(Spool(), 0)
         for tokens, _ in _in_rows(source, rows, check):
             stored._encoded.append(tokens)
@@ -49,8 +68,17 @@ class Stored(Epochs):
         return stored
 
     @classmethod
-    def from_census(cls, census: Census, rows: Tokens, check: FitCheck | None = None) -> "Stored":
-        """Take over the tokens that a census kept. `rows` gives the row of each of its words."""
+    def from_census(cls, census: Census, rows: Tokens, check: FitCheck | None = None) -> Stored:
+        """Take over the tokens that a census kept, and renumber them in place.
+
+        Args:
+            census: One that was taken with `keep_tokens`.
+            rows: The row of each of the census's words, or `UNKNOWN`.
+            check: What judges whether the corpus fits the vocabulary, if anything should.
+
+        Returns:
+            The stored corpus.
+        """
 
         def renumber(tokens: Tokens) -> None:
             _core.translate(tokens, rows)
@@ -68,7 +96,15 @@ class Stored(Epochs):
 
 
 class Streamed(Epochs):
-    """Read again for each epoch. A pass is expected to be as long as the one before."""
+    """A corpus that is read again for each epoch. Each pass is expected to be as long as the one before.
+
+    Args:
+        source: The corpus.
+        rows: The vocabulary, from key to row.
+        tokens: The number of tokens expected in the first pass, if it is known.
+        sentences: The number of sentences expected, from which the tokens are estimated otherwise.
+        check: What judges, during the first pass, whether the corpus fits the vocabulary.
+    """
 
     def __init__(
         self,

@@ -1,5 +1,7 @@
 """Choosing the source for whatever the user passed."""
 
+from __future__ import annotations
+
 import inspect
 import io
 import os
@@ -25,15 +27,38 @@ def _is_a(value: Any, module: str, *names: str) -> bool:
 
 
 def names_files(corpus: Any) -> bool:
-    """Whether a corpus that may be either is a path, or a list of `Path`s, and not sentences."""
+    """Whether `corpus` is a path or a list of `Path` objects. A list of str is raw text, and not file names."""
     return is_path(corpus) or (isinstance(corpus, list) and bool(corpus) and isinstance(corpus[0], os.PathLike))
 
 
 def open_corpus(corpus: Any, reading: Reading) -> Source:
+    """Like `open_source`, for a single argument that may be sentences or may name files.
+
+    Args:
+        corpus: Sentences, a path, or a list of `Path` objects.
+        reading: How to read them.
+
+    Returns:
+        The source of the corpus.
+    """
     return open_source(None, corpus, reading) if names_files(corpus) else open_source(corpus, None, reading)
 
 
 def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
+    """Choose the fastest way to read a corpus. Nothing is taken from an iterator yet.
+
+    Args:
+        sentences: An iterable of sentences, an integer matrix, or a pandas or Arrow column. None if there are files.
+        corpus_file: A file, a folder or a list of either. None if there are sentences.
+        reading: How to read them.
+
+    Returns:
+        The source of the corpus.
+
+    Raises:
+        TypeError: Both or neither were given, or what was given is not a corpus.
+        FileNotFoundError: A file is missing.
+    """
     if (sentences is None) == (corpus_file is None):
         raise TypeError("give either sentences (corpus_iterable) or corpus_file, and not both")
     if corpus_file is not None:

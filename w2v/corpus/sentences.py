@@ -1,5 +1,7 @@
 """Python iterables of sentences as a corpus."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -12,6 +14,15 @@ from w2v.corpus.tokenizers import tokenized_pieces
 
 @dataclass
 class Sentences(Source):
+    """A Python iterable of sentences.
+
+    Args:
+        sentences: Each is a list of tokens, or a str if `reading` has a tokenizer.
+        reading: How to read them.
+        changes: Whether each pass may yield something new.
+        one_shot: Whether a pass may use the iterable up.
+    """
+
     sentences: Iterable[Any]
     reading: Reading
     changes: bool = False

@@ -1,5 +1,7 @@
 """What every form of corpus comes down to: a source of pieces."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,14 +12,21 @@ from w2v.arrays import Tokens
 from w2v.settings import Tokenizer
 
 PIECE_TOKENS = 1 << 18
+"""About how many tokens a piece holds."""
 
 
 class Piece(NamedTuple):
-    """A stretch of the corpus, numbered by a table of its own so that pieces can be made side by side."""
+    """A stretch of the corpus. Each piece has a word table of its own, so that workers can make pieces side by side.
+
+    Attributes:
+        words: The distinct words of this piece, with their counts.
+        tokens: For each token, its word's id in `words`, shifted left over a bit that marks the end of a sentence.
+        sentences: The number of sentences that end in this piece, empty ones included.
+    """
 
     words: _core.WordTable
     tokens: Tokens
-    sentences: int  # that end here, empty ones included
+    sentences: int
 
 
 @dataclass(frozen=True)
@@ -38,14 +47,16 @@ class Reading:
 
 
 class Source(ABC):
+    """A corpus of any form, which can be read as pieces."""
+
     changes = False
     """Whether each pass may yield something new, so that every epoch must read it again."""
     one_shot = False
-    """Whether a pass may use it up."""
+    """Whether a pass may use the corpus up, as it does a generator or a pipe."""
 
     @abstractmethod
     def pieces(self) -> Iterator[Piece]:
-        """One pass over the corpus. The caller may overwrite the tokens."""
+        """Read the corpus once, from start to end. The caller may overwrite the tokens of each piece."""
 
     def has_more(self) -> bool:
         """Whether a one-shot source that was read to its end has gained something since, as a growing file does."""
@@ -53,8 +64,8 @@ class Source(ABC):
 
 
 class Encodable(ABC):
-    """A corpus that has a faster way to give its tokens than by iteration."""
+    """A corpus that can give its tokens faster than by being iterated over."""
 
     @abstractmethod
     def _source(self, reading: Reading) -> Source | None:
-        """None if it has to be iterated after all."""
+        """The source to read in place of this corpus, or None if it has to be iterated over after all."""

@@ -1,5 +1,7 @@
 """Arrays set aside for another pass: in memory while small, then in an unlinked file under TMPDIR."""
 
+from __future__ import annotations
+
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator
@@ -14,6 +16,8 @@ _MOST_IN_MEMORY = 1 << 23
 
 
 class Spool:
+    """A sequence of 1-D arrays that may be larger than memory. Its temporary file closes when it is let go."""
+
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
@@ -26,6 +30,11 @@ class Spool:
         return self._size > _MOST_IN_MEMORY
 
     def append(self, array: Array) -> None:
+        """Add a copy of `array` at the end.
+
+        Raises:
+            OSError: The temporary folder is full, or cannot be written.
+        """
         try:
             self._file.seek(self._size)
             self._file.write(array.data)
@@ -37,6 +46,7 @@ class Spool:
         self._size += array.nbytes
 
     def change(self, in_place: Callable[[Array], object]) -> None:
+        """Call `in_place` on each array, and store the array as that call leaves it."""
         for (start, _, _), array in zip(self._entries, self, strict=True):
             in_place(array)
             self._file.seek(start)
@@ -51,7 +61,11 @@ class Spool:
 
 
 class Recorded(Source):
-    """A one-shot source, whose pass is played back once it is spent."""
+    """Makes a one-shot source readable again, by recording each pass and playing the last back once it is spent.
+
+    Args:
+        source: The source to record. If it has gained more since the last pass, that is read in place of the recording.
+    """
 
     def __init__(self, source: Source) -> None:
         self._source, self.changes = source, source.changes

@@ -1,5 +1,7 @@
 """Text files as a corpus: a sentence a line, tokens between white space."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -16,18 +18,29 @@ from w2v.parallel import ordered_map
 
 LONGEST_TOKEN = 1 << 20
 _BEFORE_BLANK_LINE = re.compile(r"\n(?=[^\S\n]*\n)")
-_MOST_READERS = 16  # beyond this, merging their counts is what takes the time
+_MOST_READERS = 16  # with more threads than this, merging their counts is what takes the time
 
 
 def list_files(files: Any) -> list[File]:
-    """A file, a folder or a list of either, as files. A folder gives all below it by name, less hidden ones."""
+    """The files that a `corpus_file=` argument stands for.
+
+    Args:
+        files: A path, an open file, a folder, or a list of those.
+
+    Returns:
+        The files in order. A folder gives those in and below it by name, apart from hidden ones.
+
+    Raises:
+        TypeError: An entry is neither a path nor an open file.
+        FileNotFoundError: A local path does not exist.
+    """
     if isinstance(files, list | tuple):
         return [file for entry in files for file in list_files(entry)]
     if not is_path(files) and not hasattr(files, "read"):
         raise TypeError(f"corpus_file must be a path, a list of paths or an open file, not {type(files).__name__}")
     if is_local(files):
         path = Path(local_path(files))
-        path.stat()  # a missing file is an error now, not after the others are read
+        path.stat()  # so that a missing file is an error before the others are read
         if path.is_dir():
             return list_files([os.fspath(entry) for entry in sorted(path.iterdir()) if not entry.name.startswith(".")])
     return [files]
@@ -45,7 +58,10 @@ def _has_unread(file: Any) -> bool:
 
 
 def _whole_lines(chunks: Iterable[str], name: str, split_long_lines: bool) -> Iterator[str]:
-    """The same text, cut after a line or, within a long line, before a token."""
+    """The text of `chunks`, cut only at the ends of lines.
+
+    With `split_long_lines`, a line that is longer than a chunk is also cut between tokens, to bound the memory used.
+    """
     carried = ""
     for chunk in chunks:
         text = carried + chunk
@@ -64,6 +80,7 @@ def _whole_lines(chunks: Iterable[str], name: str, split_long_lines: bool) -> It
 
 
 def _first_lines(texts: Iterable[str], limit: int) -> Iterator[str]:
+    """The first `limit` lines of `texts`."""
     for text in texts:
         lines = split_lines(text)
         ended = len(lines) - (text[-1] not in "\r\n")
@@ -75,6 +92,7 @@ def _first_lines(texts: Iterable[str], limit: int) -> Iterator[str]:
 
 
 def _filled(texts: Iterable[str], token: str) -> Iterator[str]:
+    """`texts` with `token` written on each blank line."""
     last = "\n"
     for text in texts:
         yield _BEFORE_BLANK_LINE.sub("\n" + token, last + text)[len(last) :]
@@ -89,13 +107,25 @@ def _encode(text: str) -> Piece:
 
 @dataclass
 class TextFiles(Source):
+    """Text files, compressed or not, that are read one after another.
+
+    Args:
+        files: Paths or open files.
+        reading: How to read them.
+        limit: The most lines to read from each file.
+        longest: The most tokens in a sentence. A longer line becomes several sentences.
+        lines_end_sentences: If false, a line break is white space like any other.
+        blank: A token to stand for each blank line, which is skipped otherwise.
+        rewinds: Whether each pass reads open files from their start, where they can seek.
+    """
+
     files: list[File]
     reading: Reading
-    limit: int | None = None  # lines of each file
-    longest: int | None = None  # tokens of a sentence
+    limit: int | None = None
+    longest: int | None = None
     lines_end_sentences: bool = True
-    blank: str | None = None  # a token to stand for each blank line
-    rewinds: bool = False  # whether each pass reads open files from their start, where they can seek
+    blank: str | None = None
+    rewinds: bool = False
 
     def __post_init__(self) -> None:
         self.one_shot = not all(self._can_read_again(file) for file in self.files)
@@ -109,6 +139,7 @@ class TextFiles(Source):
         return all(map(_can_seek, self.files)) and any(map(_has_unread, self.files))
 
     def _texts(self) -> Iterator[str]:
+        """The decoded text of all the files, in stretches that can be split into tokens independently."""
         for file in self.files:
             if self.rewinds and _can_seek(file):
                 cast(IO[Any], file).seek(0)
