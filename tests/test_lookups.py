@@ -78,6 +78,8 @@ def test_q1_an_int_with_one_reading_is_answered():
         lambda kv, text: kv.get_mean_vector(text),
         lambda kv, text: kv.distances("a", text),
         lambda kv, text: kv.most_similar_to_given("a", text),
+        lambda kv, text: kv.most_similar("a", candidates=text),
+        lambda kv, text: kv.most_similar_batch(["a"], candidates=text),
         lambda kv, text: kv.doesnt_match(text),
         lambda kv, text: kv.rank_by_centrality(text),
         lambda kv, text: kv.wmdistance(text, ["a"]),
@@ -98,7 +100,6 @@ def test_q2_bytes_are_not_row_numbers():
         kv.most_similar,
         kv.most_similar_batch,
         kv.most_similar_cosmul,
-        lambda text: kv.most_similar("a", candidates=text),
         lambda text: kv.add_vectors(text, np.eye(2)),
     ):
         with pytest.raises(TypeError, match="not a bytes"):

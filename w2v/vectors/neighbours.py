@@ -24,10 +24,6 @@ def _terms(value: Any) -> list[Any]:
     return [value] if is_vector or isinstance(value, KEY_TYPES) else listed("a query", value)
 
 
-def _candidate_keys(candidates: Iterable[Key] | Key) -> list[Any]:
-    return [candidates] if isinstance(candidates, KEY_TYPES) else listed("candidates", candidates)
-
-
 def _best(scores: Array, topn: int) -> Counts:
     """The places of the `topn` highest scores, highest first. NaN is never among them."""
     ranking = search.Ranking(1, min(topn, len(scores)))
@@ -71,7 +67,7 @@ class Neighbours(Similarities):
         given = [term for term, _ in weighted if isinstance(term, KEY_TYPES)]
         span = self._span(clip_start, clip_end, restrict_vocab)
         if candidates is not None and self._custom_lookup:
-            return self._rank_candidates(query, _candidate_keys(candidates), span, given, topn)
+            return self._rank_candidates(query, listed("candidates", candidates), span, given, topn)
         scope = self._scope(span, candidates)
         if topn is None:
             return self._cosines(query, scope)
@@ -93,7 +89,8 @@ class Neighbours(Similarities):
         """The rows to search: all of `span`, or those in it that belong to `candidates`."""
         if candidates is None:
             return span
-        known, start, end = [self.get_index(key, -1) for key in _candidate_keys(candidates)], span.start, span.stop
+        known = [self.get_index(key, -1) for key in listed("candidates", candidates)]
+        start, end = span.start, span.stop
         return np.array([row for row in dict.fromkeys(known) if start <= row < end], np.int64)
 
     def _rank_candidates(
