@@ -1,5 +1,8 @@
 """The count-based baseline for word2vec: a co-occurrence matrix and its truncated SVD."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,6 +14,7 @@ from w2v.corpus.epochs import Stored
 from w2v.corpus.inputs import open_corpus
 from w2v.corpus.source import Reading
 from w2v.extras import import_extra
+from w2v.formats.files import File
 from w2v.settings import Tokenizer, whole_number, worker_count
 from w2v.vectors.keyed_vectors import KeyedVectors
 
@@ -18,15 +22,38 @@ _PAIRS_AT_ONCE = 1 << 20
 
 
 class Cooccurrence:
-    """Counts how often each two words are within `window` of each other. It needs the `sklearn` extra.
+    """Count how often each two words come up near each other in a sentence.
 
-    `corpus` is anything that `Word2Vec` takes, or a path. `matrix` is the symmetric SciPy sparse matrix of
-    counts, whose rows and columns are `index_to_key`. Words under `min_count` are taken out first.
+    Args:
+        corpus: Sentences in any form that `Word2Vec` takes, or the path of a text file with a sentence a line.
+        window: The greatest distance, in words, at which two words count as near each other.
+        min_count: Words that come up less often are taken out, before distances are measured.
+        workers: How many threads read the corpus. The default is one for each usable core.
+        tokenizer: How to split text into tokens, as for `Word2Vec`.
+        encoding: The encoding of the corpus's files.
+
+    Attributes:
+        matrix: The counts, as a symmetric SciPy sparse matrix with a row and a column for each word.
+        index_to_key: The word of each row, the most frequent first.
+        key_to_index: The row of each word.
+        counts: How often each word comes up in the corpus.
+
+    Raises:
+        ImportError: The `sklearn` extra is not installed.
+        RuntimeError: No word comes up `min_count` times.
+        ValueError: `window` is below 1.
+
+    Example:
+        >>> counted = Cooccurrence([["the", "red", "fox"], ["the", "red", "hen"]], window=1)
+        >>> int(counted.matrix[counted.key_to_index["the"], counted.key_to_index["red"]])
+        2
+        >>> counted.factorize(vector_size=2)["fox"].shape
+        (2,)
     """
 
     def __init__(
         self,
-        corpus: Any,
+        corpus: Iterable[object] | File,
         window: int = 2,
         min_count: int = 1,
         workers: int | None = None,
@@ -44,11 +71,13 @@ class Cooccurrence:
 
         rows = np.full(len(census.words), _core.UNKNOWN, np.uint32)
         rows[kept.ids] = np.arange(len(kept.ids))
+        # Each pair is counted once, under its lower row, so adding the transpose gives the symmetric matrix.
         low, high, counts = self._count(Stored.from_census(census, rows)).items()
         upper = sparse.csr_matrix((counts, (low, high)), shape=(len(kept.keys),) * 2)
         self.matrix = upper + upper.T
 
     def _count(self, corpus: Stored) -> _core.PairTable:
+        """Count the pairs a part of the corpus at a time. The first `held` of `recent` carry a window across parts."""
         pairs, recent, held = _core.PairTable(), np.empty(min(self.window, corpus.tokens), np.uint32), 0
         step = _PAIRS_AT_ONCE // len(recent) + 1
         for tokens in corpus.read():
@@ -57,6 +86,7 @@ class Cooccurrence:
         return pairs
 
     def _ppmi(self) -> Any:
+        """The positive pointwise mutual information: the log of each count over what chance would give, if above 0."""
         totals = np.asarray(self.matrix.sum(axis=1), float).ravel()
         weighted = self.matrix.astype(np.float32)
         expected = totals.repeat(np.diff(weighted.indptr)) * totals[weighted.indices] / max(totals.sum(), 1)
@@ -67,7 +97,21 @@ class Cooccurrence:
     def factorize(
         self, vector_size: int = 100, weighting: str = "ppmi", power: float = 0.5, seed: int = 1
     ) -> KeyedVectors:
-        """Vectors U * S ** `power` from the truncated SVD of the matrix, weighted by 'ppmi' or left 'raw'."""
+        """Make word vectors from the counts, by a truncated singular value decomposition U S V'.
+
+        Args:
+            vector_size: How many singular values to keep, which is the size of each vector.
+            weighting: 'ppmi' replaces each count by its positive pointwise mutual information first, which stops
+                frequent words from dominating. 'raw' uses the counts as they are.
+            power: The vectors are U * S ** power. With 0 every direction weighs the same.
+            seed: The seed of the randomised decomposition.
+
+        Returns:
+            A vector for each word, with its frequency as the attribute 'count'.
+
+        Raises:
+            ValueError: `weighting` is neither of those, or `vector_size` is below 1 or above the number of words.
+        """
         if weighting not in ("ppmi", "raw"):
             raise ValueError(f"weighting must be 'ppmi' or 'raw', not {weighting!r}")
         if whole_number("vector_size", vector_size, 1) > len(self.index_to_key):

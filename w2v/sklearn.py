@@ -1,12 +1,14 @@
 """A scikit-learn transformer from documents to mean word vectors. It needs the `sklearn` extra."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from itertools import chain
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
-from w2v.arrays import KEY_TYPES, Array, Floats
+from w2v.arrays import KEY_TYPES, AnyKey, Array, Floats
 from w2v.corpus.tokenizers import Split, resolve
 from w2v.extras import import_extra
 from w2v.model import Word2Vec
@@ -17,7 +19,9 @@ _base, _validation, _sparse = (
     import_extra(name, "sklearn") for name in ("sklearn.base", "sklearn.utils.validation", "scipy.sparse")
 )
 _SMOOTHING = 1e-3
-_ROWS_SAMPLED = 100
+_ROWS_SAMPLED = 100  # enough rows of a table to tell a column of texts from one of tokens
+
+Document: TypeAlias = str | bytes | Iterable[AnyKey]
 
 
 def _plain(value: Any) -> Any:
@@ -45,6 +49,7 @@ def _require_one_column(documents: Any) -> None:
 
 
 def _tokens(document: Any, split: Split) -> list[Any]:
+    """The tokens of one document, in whichever form it comes."""
     if not isinstance(document, str | list):
         document = _plain(document)
     if isinstance(document, bytes | bytearray):
@@ -68,11 +73,29 @@ def _require_keys(documents: list[list[Any]], wv: KeyedVectors) -> None:
 
 
 class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
-    """`fit` trains word2vec on the documents, and `transform` gives each the mean of its words' vectors.
+    """Turn each document into the mean of its words' vectors, which are learned from the documents given to `fit`.
 
-    A document is a str, which `tokenizer` splits, or a list of tokens. One with no known word gets zeros.
-    With `weighting='frequency'`, a word of frequency f weighs 0.001 / (0.001 + f), after Arora et al., 2017.
-    The other parameters are `Word2Vec`'s. After `fit`, the model is `model_`.
+    A document is a str, which `tokenizer` splits; UTF-8 bytes, which are decoded first; or a list of tokens. The
+    documents may come in a list, any other iterable, or a column of NumPy, pandas or Arrow.
+
+    Args:
+        vector_size: How many numbers each word and each document gets.
+        weighting: None for the plain mean. With 'frequency', a word that makes up the share f of the corpus weighs
+            0.001 / (0.001 + f), after Arora et al. (2017), so that very common words count for little.
+        tokenizer: A function from a text to its tokens; 'simple', which finds words and puts them in lower case; or
+            'jieba' for Chinese.
+        window, min_count, sg, hs, negative, ns_exponent, cbow_mean, sample, alpha, min_alpha, epochs, shrink_windows,
+            max_vocab_size, max_final_vocab, full_softmax, seed, workers: These are passed to `Word2Vec`, which
+            describes them.
+
+    Attributes:
+        model_: The trained `Word2Vec`, once `fit` has run.
+
+    Example:
+        >>> vectorizer = Word2VecVectorizer(vector_size=4, min_count=1).fit(["the red fox", "a red hen"] * 10)
+        >>> features = vectorizer.transform(["A fox!", "nothing known"])
+        >>> features.shape, features[1].tolist()
+        ((2, 4), [0.0, 0.0, 0.0, 0.0])
     """
 
     def __init__(
@@ -103,6 +126,7 @@ class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: 
         self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def _documents(self, documents: Any) -> list[Any]:
+        """Each document as a list of tokens."""
         _require_one_column(documents)
         split = resolve(self.tokenizer)
         return [_tokens(document, split) for document in _plain(documents)]
@@ -116,6 +140,7 @@ class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: 
         self.model_ = Word2Vec(documents, progress=False, **parameters)
 
     def _transform(self, documents: list[Any]) -> Floats:
+        """The mean vectors, as the product of a sparse matrix of each document's word weights with the word vectors."""
         wv = self.model_.wv
         rows = [[row for row in map(wv.key_to_index.get, document) if row is not None] for document in documents]
         lengths, words = (
@@ -129,26 +154,70 @@ class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: 
         totals = np.asarray(bags.sum(axis=1))
         return bags @ wv.vectors / np.where(totals == 0, np.float32(1), totals)
 
-    def fit(self, X: Iterable[Any], y: object = None) -> Self:
-        """Train on the documents."""
+    def fit(self, X: Iterable[Document], y: object = None) -> Self:
+        """Train word vectors on the documents, from scratch.
+
+        Args:
+            X: The documents.
+            y: This is ignored. Pipelines pass it.
+
+        Returns:
+            This vectorizer.
+
+        Raises:
+            RuntimeError: No word comes up `min_count` times.
+            TypeError: A token is neither a str nor an int.
+            ValueError: `X` is a table or a single text, or a document is null or is bytes that are not UTF-8.
+        """
         self._fit(self._documents(X))
         return self
 
-    def transform(self, X: Iterable[Any]) -> Floats:
-        """A (documents, vector_size) matrix."""
+    def transform(self, X: Iterable[Document]) -> Floats:
+        """Give each document the mean of its words' vectors. Words that `fit` did not keep are left out.
+
+        Args:
+            X: The documents.
+
+        Returns:
+            A float32 matrix of the shape (documents, vector_size). A document with no known word gets zeros.
+
+        Raises:
+            NotFittedError: `fit` has not run.
+            TypeError: A token is neither a str nor an int.
+            ValueError: `X` is a table or a single text, or a document is null or is bytes that are not UTF-8.
+                Or a token is an int, where `fit` saw its digits as a str.
+        """
         _validation.check_is_fitted(self)
         documents = self._documents(X)
         _require_keys(documents, self.model_.wv)
         return self._transform(documents)
 
-    def fit_transform(self, X: Iterable[Any], y: object = None) -> Floats:
-        """`fit` and `transform`, splitting the documents once."""
+    def fit_transform(self, X: Iterable[Document], y: object = None) -> Floats:
+        """Do `fit` and then `transform`, reading and splitting the documents only once. The errors are those of `fit`.
+
+        Args:
+            X: The documents.
+            y: This is ignored. Pipelines pass it.
+
+        Returns:
+            A float32 matrix of the shape (documents, vector_size).
+        """
         documents = self._documents(X)
         self._fit(documents)
         return self._transform(documents)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
-        """word2vecvectorizer0, word2vecvectorizer1 and so on."""
+        """Name the columns that `transform` gives.
+
+        Args:
+            input_features: This is ignored. Pipelines pass it.
+
+        Returns:
+            An array of 'word2vecvectorizer0', 'word2vecvectorizer1' and so on.
+
+        Raises:
+            NotFittedError: `fit` has not run.
+        """
         _validation.check_is_fitted(self)
         return np.array([f"{type(self).__name__.lower()}{i}" for i in range(self.model_.vector_size)], object)
 

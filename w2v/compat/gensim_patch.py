@@ -4,6 +4,8 @@ gensim's own modules stay as they are, because FastText and Doc2Vec reach their 
 those modules' globals. Copies of them, with our names in, take their place in `sys.modules`.
 """
 
+from __future__ import annotations
+
 import copyreg
 import importlib
 import pkgutil
@@ -35,11 +37,12 @@ _OURS: dict[str, dict[str, Any]] = {
 _INTACT = "gensim.models.doc2vec"  # it holds gensim's own Word2Vec and KeyedVectors, patched or not
 _THEIR_ATTRIBUTES = {"__numpys", "mapfile_path", "layer1_size"}  # only gensim's objects have these in their state
 _MISSING = object()
-_undo = ExitStack()
-_patched: list[bool] = []
+_undo = ExitStack()  # a callback for each change that the patch has made
+_patched: list[bool] = []  # not empty while the patch is in force
 
 
 def _assign(space: Any, name: Any, value: Any) -> None:
+    """Set an item of a dict or an attribute of anything else. The value `_MISSING` deletes it."""
     if isinstance(space, dict):
         space.pop(name) if value is _MISSING else space.update({name: value})
     else:
@@ -53,7 +56,7 @@ def _replace(space: Any, name: Any, value: Any) -> None:
 
 
 class _TheirClass:
-    """Pickles as a look-up of gensim's own class, whose usual name now leads to ours."""
+    """Stands in a pickle for one of gensim's own classes, because the usual name of that class leads to w2v's."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -84,16 +87,31 @@ def _keep_picklable(ours: type, theirs: type) -> None:
 
 
 def _with_state(kind: type, state: dict[str, Any]) -> Any:
+    """A new object of the class `kind` with these attributes, made without calling its constructor."""
     instance: Any = object.__new__(kind)
     instance.__dict__.update(state)
     return instance
 
 
 def patch_gensim() -> ExitStack:
-    """Make `gensim.models.Word2Vec`, `KeyedVectors`, `Phrases` and their modules w2v's.
+    """Make code that imports gensim get w2v's `Word2Vec`, `KeyedVectors`, `Phrases` and corpus readers.
 
-    Call it before importing the libraries that use gensim. `unpatch_gensim()` undoes it, and so does
-    leaving `with patch_gensim():`. FastText, Doc2Vec and the rest of gensim work as before.
+    Call it before importing the libraries that use gensim, because a name that was already imported stays gensim's.
+    FastText, Doc2Vec and the rest of gensim work as they do without the patch.
+
+    Returns:
+        A context manager that undoes the patch when it is left. If the patch was already in force, it does nothing.
+        Without `with`, the patch holds until `unpatch_gensim()`.
+
+    Raises:
+        ImportError: gensim is not installed.
+
+    Example:
+        >>> import w2v
+        >>> with w2v.patch_gensim():
+        ...     from gensim.models import Word2Vec
+        >>> Word2Vec is w2v.Word2Vec
+        True
     """
     scope = ExitStack()
     if _patched:
@@ -116,5 +134,5 @@ def patch_gensim() -> ExitStack:
 
 
 def unpatch_gensim() -> None:
-    """Give gensim its own classes back. Modules that imported ours meanwhile keep them."""
+    """Undo `patch_gensim()`, if it is in force. Modules that imported w2v's classes meanwhile keep them."""
     _undo.close()

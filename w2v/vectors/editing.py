@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from w2v.arrays import KEY_TYPES, Array, Counts, Key, resized
+from w2v.arrays import KEY_TYPES, AnyKey, Array, Counts, Key, resized
 from w2v.vectors.missing import listed
 from w2v.vectors.scratch import Scratch
 from w2v.vectors.table import VectorTable
@@ -20,12 +20,14 @@ class EditableTable(VectorTable):
     """The part of `KeyedVectors` that changes it. Each change holds the table's lock, so threads take turns."""
 
     def __getstate__(self) -> dict[str, Any]:
+        """What a pickle or a copy holds: everything but the lock and the caches."""
         # The containers are copied because they are pickled after this returns, when another thread may add a key.
         with self._lock:
             state = {name: value for name, value in vars(self).items() if name != "_scratch"}
             return state | {name: copy(state[name]) for name in ("index_to_key", "key_to_index", "expandos")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        """Restore a pickle or a copy from `state`."""
         # Pickles from version 0.2.3 hold two caches, and can have reserved rows in front of rows with keys.
         vars(self).update({name: value for name, value in state.items() if name not in ("norms", "_int_keys")})
         self._scratch = Scratch()
@@ -44,26 +46,57 @@ class EditableTable(VectorTable):
             columns = {name: resized(column, len(keys)) for name, column in self.expandos.items()}
             return keys, np.asarray(self.vectors)[: len(keys)], columns
 
-    def __setitem__(self, keys: Any, weights: ArrayLike) -> None:
+    def __setitem__(self, keys: AnyKey | Iterable[AnyKey], weights: ArrayLike) -> None:
+        """Set the vector of a key, or those of several, adding any that are new.
+
+        Args:
+            keys: One key, or a list of keys. An int is a key here, never a row number.
+            weights: A vector, or a matrix with a row for each key.
+
+        Raises:
+            ValueError: `weights` has the wrong shape, or a key is an ambiguous int; see `get_index`.
+        """
         self.add_vectors(keys, weights, replace=True)
 
     def unit_normalize_all(self) -> None:
-        """Scale every vector to length 1, for good."""
+        """Scale every vector to length 1, in place. The lengths are lost, so a model should not train further."""
         with self._lock:
             self.vectors = self._writable_vectors()
             norms, self.norms = self._norms(), None
             self.vectors /= np.where(norms == 0, 1, norms)[:, None]
 
     def init_sims(self, replace: bool = False) -> None:
-        """`fill_norms()`, or with `replace`, `unit_normalize_all()`."""
+        """gensim's older way to prepare for searches, which need no preparing.
+
+        Args:
+            replace: Whether to call `unit_normalize_all`. Otherwise this calls `fill_norms`.
+        """
         self.unit_normalize_all() if replace else self.fill_norms()
 
     def _writable_vectors(self) -> Array:
+        """`vectors`, or a copy if it is read-only, as a mapped file is."""
         vectors = self.vectors
         return vectors if vectors.flags.writeable else np.array(vectors)
 
-    def add_vector(self, key: Key, vector: ArrayLike) -> int:
-        """Add one key, in the next row set aside by `count` if there is one, and return its row."""
+    def add_vector(self, key: AnyKey, vector: ArrayLike) -> int:
+        """Add one key with its vector. Adding many keys one by one takes linear time, and threads may do so at once.
+
+        Args:
+            key: The new key. If it is already there, it keeps its vector.
+            vector: `vector_size` numbers.
+
+        Returns:
+            The key's row. A new key takes the first row that `count` reserved, or else a new row at the end.
+
+        Raises:
+            ValueError: `vector` has the wrong size.
+
+        Example:
+            >>> from w2v import KeyedVectors
+            >>> kv = KeyedVectors(2)
+            >>> kv.add_vector("cat", [1, 0]), kv.add_vector("dog", [4, 3])
+            (0, 1)
+        """
         matrix = self._matrix(vector, 1)
         with self._scratch.lock:
             if key not in self.key_to_index:
@@ -78,11 +111,30 @@ class EditableTable(VectorTable):
         return matrix.reshape(rows, self.vector_size)
 
     def add_vectors(
-        self, keys: Any, weights: ArrayLike, extras: Mapping[str, ArrayLike] | None = None, replace: bool = False
+        self,
+        keys: AnyKey | Iterable[AnyKey],
+        weights: ArrayLike,
+        extras: Mapping[str, ArrayLike] | None = None,
+        replace: bool = False,
     ) -> None:
-        """Add keys with their vectors, and with a column of `extras` for each attribute.
+        """Add keys with their vectors. New keys fill the rows that `count` reserved, and then go at the end.
 
-        A key that is already there keeps its vector, unless `replace` is set.
+        Args:
+            keys: One key, or a list of keys.
+            weights: A matrix with a row for each key.
+            extras: Attributes by name, such as 'count', each with a value for each key.
+            replace: Whether a key that is already there takes the new vector and attributes, or keeps its own.
+
+        Raises:
+            ValueError: `weights` or one of `extras` has the wrong shape. Or, with `replace`, a key is an ambiguous
+                int; see `get_index`.
+
+        Example:
+            >>> from w2v import KeyedVectors
+            >>> kv = KeyedVectors(2)
+            >>> kv.add_vectors(["cat", "dog"], [[1, 0], [4, 3]], extras={"count": [20, 7]})
+            >>> kv.index_to_key, int(kv.get_vecattr("dog", "count"))
+            (['cat', 'dog'], 7)
         """
         keys = keys.tolist() if isinstance(keys, np.ndarray) else keys
         keys = [keys] if isinstance(keys, KEY_TYPES) else listed("keys", keys)
@@ -152,7 +204,11 @@ class EditableTable(VectorTable):
             self.expandos[name] = self._scratch.fitted(("attribute", name), np.asanyarray(column), rows)
 
     def resize_vectors(self, seed: int = 0) -> None:
-        """Fit the arrays to an `index_to_key` that was changed by hand. New rows are small random vectors."""
+        """Cut or extend the vectors and attributes to fit an `index_to_key` that was changed by hand.
+
+        Args:
+            seed: The seed for the new rows, which are small random vectors, as at the start of training.
+        """
         with self._lock:
             old, size = len(self.vectors), self.vector_size
             self._fit_arrays(old, len(self))
@@ -165,13 +221,23 @@ class EditableTable(VectorTable):
             self._revision += 1
 
     def _drop_reserved_rows(self) -> None:
+        """Remove the rows that `count` reserved and no key has taken."""
         with self._lock:
             if self._filled() < len(self):
                 del self.index_to_key[self._filled() :]
                 self.resize_vectors()
 
     def allocate_vecattrs(self, attrs: Iterable[str] | None = None, types: Iterable[DTypeLike] | None = None) -> None:
-        """Make sure that these attributes, or all there are, have a value for every key."""
+        """Make sure that every attribute has a value for every key. A value that was not set is 0.
+
+        Args:
+            attrs: The names of attributes to create, if they do not exist.
+            types: The NumPy type of each of `attrs`. An attribute that exists is widened to hold that type too.
+
+        Raises:
+            TypeError: `attrs` is a str.
+            ValueError: `attrs` and `types` differ in length.
+        """
         with self._lock:
             self._fit_attributes(len(self))
             for name, dtype in zip(listed("attrs", attrs or ()), types or (), strict=True):
@@ -188,14 +254,34 @@ class EditableTable(VectorTable):
         self._revision += name == "count"
         return self.expandos[name]
 
-    def set_vecattr(self, key: Key, attr: str, val: Any) -> None:
-        """Set an attribute of a key, such as its 'count'."""
+    def set_vecattr(self, key: AnyKey, attr: str, val: object) -> None:
+        """Set an attribute of one key. Each attribute is an array in `expandos`, with a value for each row.
+
+        Args:
+            key: A key, or a row number as for `get_index`.
+            attr: The attribute's name, such as 'count'. If it is new, it is 0 for all other keys.
+            val: The value. The array is widened if it cannot hold this as it is.
+
+        Raises:
+            KeyError: The key is missing.
+        """
         with self._lock:
             row = self.get_index(key)
             self._attribute(attr, np.asarray(val).dtype if np.isscalar(val) else np.dtype(object))[row] = val
 
-    def get_vecattr(self, key: Key, attr: str) -> Any:
-        """An attribute of a key, such as its 'count'."""
+    def get_vecattr(self, key: AnyKey, attr: str) -> Any:
+        """Look up an attribute of one key.
+
+        Args:
+            key: A key, or a row number as for `get_index`.
+            attr: The attribute's name. 'count' is how often the key came up in the corpus.
+
+        Returns:
+            The value, of whatever type was set. A number comes back as a NumPy scalar.
+
+        Raises:
+            KeyError: The key or the attribute is missing.
+        """
         row = self.get_index(key)
         return self.expandos[attr][row]
 
@@ -205,7 +291,7 @@ class EditableTable(VectorTable):
         return resized(counts.astype(np.int64), len(self))
 
     def sort_by_descending_frequency(self) -> None:
-        """Put the keys in order of falling count."""
+        """Put the keys in order of falling 'count', with their vectors and attributes. Row numbers change."""
         with self._lock:
             filled = self._filled()
             self._reorder(np.append(falling_order(self._counts()[:filled]), np.arange(filled, len(self))))

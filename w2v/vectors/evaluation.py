@@ -1,5 +1,7 @@
 """Scoring vectors on analogy questions and on rated word pairs."""
 
+from __future__ import annotations
+
 import logging
 import math
 from typing import Any, NamedTuple
@@ -17,13 +19,19 @@ _ANSWERS = 5  # how far down the neighbours an answer is looked for, past other 
 
 
 class Correlation(NamedTuple):
-    """A correlation coefficient and its two-sided p-value, like SciPy's results."""
+    """A correlation coefficient and its p-value, in the form of SciPy's results.
+
+    Attributes:
+        statistic: The coefficient, from -1 to 1. It is NaN for fewer than two pairs, or if one side is constant.
+        pvalue: The chance that unrelated samples would give a coefficient at least this far from 0.
+    """
 
     statistic: float
     pvalue: float
 
     @property
     def correlation(self) -> float:
+        """SciPy's older name for `statistic`."""
         return self.statistic
 
 
@@ -86,6 +94,23 @@ def score_analogies(
     unknown_is_wrong: bool,
     method: str,
 ) -> tuple[float, list[dict[str, Any]]]:
+    """Ask the questions of an analogy set, for `KeyedVectors.evaluate_word_analogies`.
+
+    Args:
+        vectors: The vectors to score.
+        sections: The questions, in named groups.
+        most: How many keys count, from the first; all of them if it is None.
+        case_insensitive: Whether words and keys are compared in upper case.
+        unknown_is_wrong: Whether a question with an unknown word counts as wrong, or is left out.
+        method: 'most_similar', or 'most_similar_cosmul', which may also be called '3CosMul'.
+
+    Returns:
+        The accuracy, and for each section and then for the total, a dict with its name under 'section' and its
+        questions under 'correct' and 'incorrect'.
+
+    Raises:
+        ValueError: `method` is none of those.
+    """
     vocabulary = _Vocabulary(vectors, most, case_insensitive)
     words = dict.fromkeys(word for section in sections for question in section.questions for word in question)
     spellings = {word: vocabulary.spell(word) for word in words}
@@ -114,16 +139,19 @@ def score_analogies(
 
 
 def accuracy(section: dict[str, Any]) -> float:
+    """The share of right answers in one of the sections that `score_analogies` returns; 0 if it has no questions."""
     return len(section["correct"]) / max(len(section["correct"]) + len(section["incorrect"]), 1)
 
 
 def _correlation(x: Array, y: Array) -> Correlation:
+    """Pearson's correlation of two samples, with the p-value worked out here so that SciPy is not needed."""
     if len(x) < 2 or x.min() == x.max() or y.min() == y.max():
         return Correlation(math.nan, math.nan)
     r = float(np.corrcoef(x, y)[0, 1])
     if len(x) == 2:
         return Correlation(r, 1.0)
-    # Between unrelated samples, the angle whose cosine is r has the density sin ** (n - 3).
+    # Between unrelated samples, the angle whose cosine is r has a density in proportion to sin ** (n - 3).
+    # The p-value is the share of that density in the tail, and both integrals are taken by Gauss-Legendre quadrature.
     nodes, weights = np.polynomial.legendre.leggauss(128)
     tail, whole = (
         end * weights @ np.sin(end * (nodes + 1) / 2) ** (len(x) - 3) for end in (math.acos(abs(r)), math.pi / 2)
@@ -132,6 +160,7 @@ def _correlation(x: Array, y: Array) -> Correlation:
 
 
 def _ranks(values: Array) -> Array:
+    """Each value's place in rising order, from 1. Equal values share the mean of their places."""
     _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return (sizes.cumsum() - (sizes - 1) / 2)[group]
 
@@ -139,6 +168,21 @@ def _ranks(values: Array) -> Array:
 def score_pairs(
     vectors: Neighbours, pairs: list[RatedPair], most: int | None, case_insensitive: bool, unknown_is_zero: bool
 ) -> tuple[Correlation, Correlation, float]:
+    """Compare the cosines of word pairs with people's ratings, for `KeyedVectors.evaluate_word_pairs`.
+
+    Args:
+        vectors: The vectors to score.
+        pairs: The pairs and their ratings.
+        most: How many keys count, from the first; all of them if it is None.
+        case_insensitive: Whether words and keys are compared in upper case.
+        unknown_is_zero: Whether a pair with an unknown word has the cosine 0, or is left out.
+
+    Returns:
+        Pearson's correlation, Spearman's, and the percentage of pairs that have an unknown word.
+
+    Raises:
+        ValueError: Every pair is left out.
+    """
     vocabulary = _Vocabulary(vectors, most, case_insensitive)
     found = [[vocabulary.find(word) for word in pair[:2]] for pair in pairs]
     known = np.array([None not in keys for keys in found], bool)

@@ -1,20 +1,32 @@
 """The errors for a key that is not there or is given wrongly, and for a name that gensim 4 removed."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
-_MOST_COMPARED = 200_000  # the commonest keys, which keeps the message quick for any vocabulary
+_MOST_COMPARED = 200_000  # only this many keys, the commonest, are compared, so a huge vocabulary costs no more
 
 
 class MissingKeyError(KeyError):
-    """Looks for close spellings only when its message is read."""
+    """A key is not in the vocabulary.
+
+    The message suggests close spellings. Finding them is slow, so it is done only when the message is read, and
+    code that just catches the error does not pay for it.
+
+    Args:
+        key: The key that was asked for.
+        keys: The keys that there are, the commonest first.
+        min_count: The `min_count` that left words out of the vocabulary, or 0 if none was left out.
+    """
 
     def __init__(self, key: Any, keys: Mapping[Any, int], min_count: int = 0) -> None:
         super().__init__(f"Key '{key}' not present in vocabulary")
         self.key, self._keys, self._min_count = key, keys, min_count
 
     def _suggestions(self) -> list[Any]:
+        """Up to three keys that may have been meant: other cases and types of the same text, then close spellings."""
         import difflib
 
         text = str(self.key)
@@ -60,9 +72,9 @@ def listed(name: str, keys: Iterable[Any]) -> list[Any]:
 
 
 def removed(old: str, new: str) -> Any:
-    """A property that tells code written for gensim 3 what to use."""
+    """A property for gensim 3's name `old`, which raises an AttributeError that says to use `new`."""
 
     def explain(self: object, *_: object) -> None:
         raise AttributeError(f"{old} was removed in gensim 4, whose names w2v has: use {new}")
 
-    return property(explain, explain)
+    return property(explain, explain, doc=f"Removed in gensim 4: use {new}.")

@@ -1,5 +1,7 @@
 """Exact search for the highest cosines, by blocked matrix products in bounded memory."""
 
+from __future__ import annotations
+
 import threading
 from itertools import takewhile
 
@@ -11,30 +13,36 @@ from w2v.machine import simd, usable_cores
 from w2v.parallel import ordered_map
 
 _QUERIES_AT_ONCE = 4096
-_DOTS_AT_ONCE = 1 << 21
-_PANEL = 32  # the most queries that a kernel takes at once
-_PRODUCTS_BETWEEN_CHECKS = 1 << 30
+_DOTS_AT_ONCE = 1 << 21  # 8 MB of dot products
+_PANEL = 32  # the most queries that the compiled product takes at once; with fewer, NumPy's is used
+_PRODUCTS_BETWEEN_CHECKS = 1 << 30  # how much a thread multiplies before it checks whether to stop, as on Ctrl-C
 
 
 class Ranking:
-    """Each query's best rows so far."""
+    """The `topn` best rows that each of a number of queries has been offered so far, and their scores."""
 
     def __init__(self, queries: int, topn: int) -> None:
         self.scores = np.full((queries, topn), -np.inf, np.float32)
         self.rows = np.full((queries, topn), -1, np.int64)
 
     def offer(self, dots: Array, norms: Array, first_row: int = 0, analogies: Counts | None = None) -> None:
+        """Consider a block of rows, which starts at `first_row`. A row's score is its dot product over its norm.
+
+        `dots` has a line for each query and a column for each row. With `analogies` it has a line for each word
+        instead, and the query (a, b, c) takes line b plus line c minus line a.
+        """
         if self.scores.size:
             dots, norms = np.ascontiguousarray(dots, np.float32), np.ascontiguousarray(norms, np.float32)
             _core.rank(self.scores, self.rows, dots, norms, first_row, analogies)
 
     def result(self) -> tuple[Counts, Floats]:
-        """Best first. Places that nothing filled have the row -1."""
+        """Each query's rows and scores, the best first. A place that nothing filled has the row -1."""
         order = np.arange(len(self.rows))[:, None], np.lexsort((self.rows, -self.scores))
         return self.rows[order], self.scores[order]
 
 
 def _search(vectors: Array, norms: Array, queries: Array, topn: int, analogies: Counts | None) -> tuple[Counts, Floats]:
+    """Search with NumPy's matrix product, a block of rows at a time. `Ranking.offer` explains `analogies`."""
     ranking = Ranking(len(queries if analogies is None else analogies), topn)
     queries = queries.astype(np.float32, copy=False)
     copied = vectors.dtype != np.float32 or not vectors.flags.c_contiguous
@@ -49,7 +57,7 @@ def _search(vectors: Array, norms: Array, queries: Array, topn: int, analogies: 
 
 
 def _scan(vectors: Array, norms: Array, queries: Array, topn: int) -> tuple[Counts, Floats]:
-    """Our own product, which ranks without writing the dot products to memory. Threads share out the queries."""
+    """Search with the compiled product, which ranks without storing the dot products. Threads share out the queries."""
     ranking, stop, cores = Ranking(len(queries), topn), threading.Event(), usable_cores()
     queries, norms = np.ascontiguousarray(queries, np.float32), np.ascontiguousarray(norms, np.float32)
     share = min(-(-len(queries) // (cores * _PANEL)) * _PANEL, _QUERIES_AT_ONCE)
@@ -74,7 +82,10 @@ def _scan(vectors: Array, norms: Array, queries: Array, topn: int) -> tuple[Coun
 
 
 def nearest(vectors: Array, norms: Array, queries: Array, topn: int) -> tuple[Counts, Floats]:
-    """The `topn` rows closest to each of the unit `queries`, and their cosines."""
+    """The `topn` rows of `vectors` closest to each of `queries`, and their cosines.
+
+    `norms` holds the length of each of `vectors`. The queries must have length 1.
+    """
     if len(queries) < _PANEL or not topn:
         return _search(vectors, norms, queries, topn, None)
     return _scan(vectors, norms, queries, topn)

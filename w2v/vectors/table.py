@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from itertools import compress
 from typing import Any, TypeAlias, TypeVar
@@ -10,9 +10,10 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from w2v.arrays import KEY_TYPES, Array, Counts, Key
+from w2v.arrays import KEY_TYPES, AnyKey, Array, Counts, Floats
 from w2v.machine import require_memory
-from w2v.vectors.missing import MissingKeyError, ambiguous_int, listed, removed
+from w2v.vectors.keys import KeyRows
+from w2v.vectors.missing import listed, removed
 from w2v.vectors.scratch import Scratch
 
 Rows: TypeAlias = slice | Counts
@@ -21,26 +22,24 @@ _LOOKUP_METHODS = ("get_vector", "get_index", "has_index_for", "__contains__")
 
 
 def lengths(matrix: Array) -> Array:
-    """Each row's Euclidean length, without a temporary the size of the matrix."""
+    """The Euclidean length of each row of `matrix`, found without a temporary array as large as the matrix."""
     return np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.promote_types(matrix.dtype, np.float32)))
 
 
-def divided(values: Array, norms: Any) -> Array:
-    """`values / norms`, where whatever belongs to a zero vector stays zero."""
+def divided(values: Array, norms: Array | np.floating[Any]) -> Array:
+    """`values / norms`, except that a value whose norm is zero is left as it is, so a zero vector stays zero."""
     with np.errstate(invalid="ignore"):
         return values / np.where(norms == 0, np.ones_like(norms), norms)
 
 
 def unit(vectors: Array) -> Array:
-    """A vector, or each row of a matrix, at length 1."""
+    """One vector, or each row of a matrix, scaled to length 1. A zero vector stays zero."""
     return divided(vectors, np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
-class VectorTable:
+class VectorTable(KeyRows):
     """The part of `KeyedVectors` that stores vectors and looks them up."""
 
-    index_to_key: list[Any]
-    key_to_index: dict[Any, int]
     vector_size: int
     expandos: dict[str, Array]
     vectors_lockf: Array
@@ -52,17 +51,26 @@ class VectorTable:
     syn0 = removed("syn0", "vectors")
     vectors_norm = removed("vectors_norm", "get_normed_vectors()")
 
-    # Whether a subclass overrides how a key is looked up. If it does, queries call its methods for every key.
-    # Otherwise they take their rows straight from the matrix, which is faster.
-    _custom_lookup = False
-
     def __init_subclass__(cls, **options: Any) -> None:
+        """Note whether the subclass overrides how a key is looked up, so that queries honour it."""
         super().__init_subclass__(**options)
         cls._custom_lookup = any(getattr(cls, name) is not getattr(VectorTable, name) for name in _LOOKUP_METHODS)
 
     def __init__(
         self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32, mapfile_path: None = None
     ) -> None:
+        """Make a table without keys.
+
+        Args:
+            vector_size: How many numbers each vector has.
+            count: How many rows to reserve. `add_vector` and `add_vectors` fill them in order. Until then they count
+                in `len()` and have None in `index_to_key`, but no query sees them.
+            dtype: The type of the numbers.
+            mapfile_path: This has no effect, as in gensim.
+
+        Raises:
+            MemoryError: `count` vectors would not fit in memory.
+        """
         require_memory(count * (vector_size * np.dtype(dtype).itemsize + 8), f"{count:,} vectors of size {vector_size}")
         self._scratch = Scratch()
         self._revision = 0  # rises whenever keys or counts change
@@ -110,7 +118,7 @@ class VectorTable:
 
     @property
     def vectors(self) -> Array:
-        """The matrix, with a row for each of `index_to_key`."""
+        """The matrix, with a row for each of `index_to_key`. After changing it in place, call `fill_norms(True)`."""
         return self._vectors
 
     @vectors.setter
@@ -132,83 +140,51 @@ class VectorTable:
             scratch.norms = norms
             scratch.writes += 1
 
-    def __len__(self) -> int:
-        return len(self.index_to_key)
-
-    def _filled(self) -> int:
-        """How many rows have a key. Any rows after those are reserved by the constructor's `count`."""
-        keys = self.index_to_key
-        return len(self.key_to_index) if len(keys) and keys[-1] is None else len(keys)
-
     def __repr__(self) -> str:
+        """The class, the size of the vectors and the number of keys."""
         return f"{type(self).__name__}<vector_size={self.vector_size}, {self._filled()} keys>"
 
-    def __contains__(self, key: Any) -> bool:
-        return key in self.key_to_index or ((type(key) is not str or self._custom_lookup) and self.has_index_for(key))
-
     def __iter__(self) -> Iterator[Array]:
-        """The vectors, in order."""
+        """Iterate over the vectors, in the order of `index_to_key`."""
         return iter(self.vectors[: self._filled()])
 
     def __reversed__(self) -> Iterator[Array]:
-        """The vectors, from the last to the first."""
+        """Iterate over the vectors, from the last to the first."""
         return iter(self.vectors[: self._filled()][::-1])
 
-    def has_index_for(self, key: Any) -> bool:
-        """Whether `key` has a row."""
-        return self.get_index(key, -1) >= 0
+    def get_vector(self, key: AnyKey, norm: bool = False) -> Array:
+        """Look up the vector of one key.
 
-    def _is_row_number(self, key: Any) -> bool:
-        """Whether something that is not a key stands for a row. An int does, but only where no key is an int."""
-        if not isinstance(key, int | np.integer) or self._scratch.has_int_keys(self.key_to_index):
-            return False
-        number = int(key)
-        in_range = 0 <= number < self._filled()
-        if self.key_to_index.get(str(number), number) != number:
-            raise ambiguous_int(number, self.key_to_index, self.index_to_key[number] if in_range else None)
-        return in_range
+        A subclass may override this, and `__contains__`, to change vectors or to make some up for unseen words.
+        Every lookup, query and evaluator then calls it for the keys that it is given. Neighbours still come from
+        the rows of `vectors`.
 
-    def get_index(self, key: Any, default: int | None = None) -> int:
-        """The row of `key`, or `default` if that is given, or else a KeyError."""
-        row = self.key_to_index.get(key)
-        if row is not None:
-            return row
-        if type(key) is not str and self._is_row_number(key):
-            return int(key)
-        if default is None:
-            raise MissingKeyError(key, self.key_to_index, self._pruned_below)
-        return default
+        Args:
+            key: A key, or a row number as for `get_index`.
+            norm: Whether to scale the vector to length 1. A zero vector stays zero.
 
-    def _key_of(self, key: Any) -> Any:
-        """The key as `index_to_key` spells it, given a key or a row number. One without a row comes back as it is."""
-        row = self.get_index(key, -1)
-        return key if row < 0 else self.index_to_key[row]
+        Returns:
+            A read-only vector. Without `norm` it is a view of `vectors`, which later training changes.
 
-    def _rows(self, keys: Iterable[Any]) -> Counts:
-        """`get_index` for each of `keys`. The dictionary alone is tried first, as that is several times faster."""
-        keys = keys if isinstance(keys, list) else list(keys)
-        if not self._custom_lookup:
-            try:
-                return np.fromiter(map(self.key_to_index.get, keys), np.int64, len(keys))
-            except TypeError:  # the dictionary gave None for one of them
-                pass
-        return np.fromiter(map(self.get_index, keys), np.int64, len(keys))
+        Raises:
+            KeyError: The key is missing.
+            ValueError: `key` is an ambiguous int; see `get_index`.
 
-    def _are_known(self, keys: Iterable[Any]) -> list[bool]:
-        """`key in self` for each of `keys`."""
-        surely_known = () if self._custom_lookup else self.key_to_index
-        return [key in surely_known or key in self for key in keys]
-
-    def get_vector(self, key: Any, norm: bool = False) -> Array:
-        """The vector of `key`, read-only; at length 1 if `norm` is set."""
+        Example:
+            >>> from w2v import KeyedVectors
+            >>> kv = KeyedVectors(2)
+            >>> kv.add_vectors(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+            >>> kv.get_vector("dog", norm=True)
+            array([0.8, 0.6], dtype=float32)
+        """
         row = self.get_index(key)  # before the matrix is read, which another thread may be growing to add this key
         vector = self._vectors[row]
         vector = unit(vector) if norm else vector
         vector.setflags(write=False)
         return vector
 
-    def word_vec(self, key: Any, norm: bool = False) -> Array:
-        """The same as `get_vector`."""
+    def word_vec(self, key: AnyKey, norm: bool = False) -> Array:
+        """gensim's older name for `get_vector`, with the same `key`, `norm`, result and errors."""
         return self.get_vector(key, norm=norm)
 
     def _vectors_of(self, keys: Iterable[Any], norm: bool = False) -> Array:
@@ -220,8 +196,28 @@ class VectorTable:
         matrix = np.asarray(self._vectors[rows])
         return divided(matrix, lengths(matrix)[:, None]) if norm else matrix
 
-    def __getitem__(self, keys: Any) -> Array:
-        """The vector of a key, or a matrix for a list of keys."""
+    def __getitem__(self, keys: AnyKey | Iterable[AnyKey]) -> Array:
+        """Look up the vector of a key, or the vectors of several.
+
+        Args:
+            keys: One key, or a list of keys. Row numbers serve too, as for `get_index`.
+
+        Returns:
+            For one key, what `get_vector` gives. For a list, a new matrix with a row for each key.
+
+        Raises:
+            KeyError: A key is missing.
+            ValueError: A key is an ambiguous int; see `get_index`.
+
+        Example:
+            >>> from w2v import KeyedVectors
+            >>> kv = KeyedVectors(2)
+            >>> kv.add_vectors(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+            >>> kv["dog"]
+            array([4., 3.], dtype=float32)
+            >>> kv[["car", "cat"]].tolist()
+            [[0.0, 1.0], [1.0, 0.0]]
+        """
         # This is `get_vector` for the commonest case, written out because a call would add half to its time.
         if type(keys) is str and not self._custom_lookup:
             try:
@@ -235,7 +231,11 @@ class VectorTable:
         return self.get_vector(keys) if isinstance(keys, KEY_TYPES) else self._vectors_of(listed("keys", keys))
 
     def fill_norms(self, force: bool = False) -> None:
-        """Work out `norms`, each vector's length. Pass `force` after changing `vectors` in place."""
+        """Measure each vector's length into `norms`. Searches do this themselves when they need to.
+
+        Args:
+            force: Whether to measure again if `norms` is already there. Pass it after changing `vectors` in place.
+        """
         with self._lock:
             if force or self.norms is None or len(self.norms) != len(self.vectors):
                 self._scratch.norms, self._scratch.rows_measured = lengths(self.vectors), 0
@@ -271,15 +271,38 @@ class VectorTable:
         return self._norms()[rows]
 
     def get_normed_vectors(self) -> Array:
-        """A copy of `vectors` with every row at length 1."""
+        """Scale a copy of every vector to length 1.
+
+        Returns:
+            A new matrix of the shape of `vectors`. A zero vector stays zero.
+
+        Raises:
+            ValueError: `vectors` was replaced by a matrix that does not have a row for each key.
+        """
         with self._lock:
             return divided(self.vectors, self._norms()[:, None])
 
-    def embedding_matrix(self, words: Sequence[Key] | Mapping[Key, int] | None = None, pad: bool = False) -> Array:
-        """A float32 matrix for `torch.nn.Embedding.from_pretrained` or Keras's `Embedding`.
+    def embedding_matrix(self, words: Iterable[AnyKey] | None = None, pad: bool = False) -> Floats:
+        """Lay out vectors for `torch.nn.Embedding.from_pretrained` or Keras's `Embedding`.
 
-        Its rows are the vectors of `words` in order, or of all keys, with zeros for a missing word. With `pad`,
-        a row of zeros comes first. A mapping from word to row, like a Keras `word_index`, is followed as it is.
+        Args:
+            words: The keys in the order of the rows wanted, or a mapping from key to row, such as a Keras
+                `word_index`. The default is all the keys.
+            pad: Whether row 0 is for padding. A list of keys then starts at row 1, and a mapping must leave it free.
+
+        Returns:
+            A new float32 matrix. The row for padding, and those of missing keys, are zeros.
+
+        Raises:
+            TypeError: `words` is a str.
+            ValueError: The mapping gives a negative row, or row 0 with `pad`.
+
+        Example:
+            >>> from w2v import KeyedVectors
+            >>> kv = KeyedVectors(2)
+            >>> kv.add_vectors(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+            >>> kv.embedding_matrix(["dog", "cow"], pad=True).tolist()
+            [[0.0, 0.0], [4.0, 3.0], [0.0, 0.0]]
         """
         keys = self.index_to_key[: self._filled()] if words is None else listed("words", words)
         targets = np.fromiter(words.values(), np.int64) if isinstance(words, Mapping) else np.arange(len(keys)) + pad
