@@ -85,6 +85,7 @@ def test_q1_an_int_with_one_reading_is_answered():
         lambda kv, text: kv.wmdistance(text, ["a"]),
         lambda kv, text: kv.wmdistance(["a"], text),
         lambda kv, text: kv.embedding_matrix(text),
+        lambda kv, text: kv.vectors_for_all(text),
         lambda kv, text: kv.allocate_vecattrs(text, [int] * len(text)),
     ],
 )
@@ -115,6 +116,8 @@ def test_q3_reserved_rows_are_filled_in_order(count, tmp_path):
     assert [key for key, _ in kv.most_similar("a")] == [*kv.closer_than("a", "c"), "c"] == ["b", "c"]
     kv.save(tmp_path / "saved")
     assert KeyedVectors.load(tmp_path / "saved").vectors.tolist() == [[1, 0], [-1, 1], [-1, 0]]
+    kv.save_word2vec_format(tmp_path / "text")
+    assert KeyedVectors.load_word2vec_format(tmp_path / "text").index_to_key == ["b", "a", "c"]
     kv.sort_by_descending_frequency()
     assert kv.add_vector("d", [1, 1]) == 3 and kv.key_to_index == {"b": 0, "a": 1, "c": 2, "d": 3}
 
@@ -202,6 +205,23 @@ def test_q5_unseen_words_work_in_the_evaluators(inferring, tmp_path, method):
     path.write_text(f": s\nw20 w21 w2 {best}\nw20 w21 w2 {second}\nw20 w21 w2 w22\nnothing w21 w2 w3\n")
     accuracy, sections = inferring.evaluate_word_analogies(path, similarity_function=method)
     assert accuracy == 0.5 and sections[0]["correct"] == [("W20", "W21", "W2", best.upper())]
+
+
+def test_q5_a_subset_can_hold_unseen_words(inferring):
+    inferring.set_vecattr("w3", "count", 8)
+    subset = inferring.vectors_for_all(["w21", "nothing", "w3"], copy_vecattrs=True)
+    assert subset.index_to_key == ["w21", "w3"] and subset.expandos["count"].tolist() == [0, 8]
+    np.testing.assert_array_equal(subset.vectors, WHOLE[["w21", "w3"]])
+    assert inferring.vectors_for_all(["w21", "w3"], allow_inference=False).index_to_key == ["w3"]
+
+
+def test_q5_an_overridden_add_vectors_sees_a_single_new_key():
+    class Doubling(KeyedVectors):
+        def add_vectors(self, keys, weights):
+            super().add_vectors(keys, 2 * np.asarray(weights))
+
+    kv = Doubling(1)
+    assert kv.add_vector("a", [3]) == 0 and kv["a"].tolist() == [6]
 
 
 def test_q5_an_overridden_get_index_is_honoured():

@@ -99,8 +99,12 @@ class EditableTable(VectorTable):
         """
         matrix = self._matrix(vector, 1)
         with self._scratch.lock:
-            if key not in self.key_to_index:
+            if key not in self.key_to_index and self._filled() < len(self):
                 self._append([key], matrix)
+            else:
+                self.add_vectors(
+                    [key], matrix
+                )  # as in gensim, so a subclass that has arrays to grow sees every new row
             return self.key_to_index[key]
 
     def _matrix(self, weights: ArrayLike, rows: int) -> Array:
