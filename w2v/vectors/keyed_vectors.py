@@ -1,34 +1,53 @@
-"""`KeyedVectors`: the queries, with files and evaluation."""
+"""`KeyedVectors`, which puts together the queries and the file formats, and adds native files and evaluation."""
 
-import logging
-import re
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from w2v.arrays import Array, Key
-from w2v.formats import evaluation_sets, native, vector_writer
+from w2v.arrays import Key
+from w2v.formats import evaluation_sets, native
 from w2v.formats.attributes import Ignore, ignored_names, pack_user_attributes, restore_user_attributes
 from w2v.formats.files import File, name_of
 from w2v.formats.saved import load_document
 from w2v.formats.vector_document import vectors_document, vectors_of
-from w2v.formats.vector_reader import Layout, read_counts, read_vectors
-from w2v.settings import whole_number
 from w2v.vectors import evaluation
 from w2v.vectors.evaluation import Correlation
 from w2v.vectors.missing import removed
 from w2v.vectors.neighbours import Neighbours
-
-logger = logging.getLogger(__name__)
-_INT = re.compile(r"[+-]?[0-9]+")  # int() alone would also take "1_0" and the digits of other scripts
+from w2v.vectors.word2vec_format import Word2VecFormat, counts_by_rank
 
 
-class KeyedVectors(Neighbours):
-    """Vectors by key, with gensim 4's methods. Keys are str or int.
+class KeyedVectors(Neighbours, Word2VecFormat):
+    """Vectors by key, with gensim 4's methods for queries, files and evaluation. Keys are str or int.
 
-    `KeyedVectors(vector_size)` is empty; `count` sets rows aside for `add_vector`. `mapfile_path` has no effect.
+    A trained model's vectors are its `wv`. `load` and `load_word2vec_format` open files, and the constructor makes an
+    empty table to fill with `add_vectors`.
+
+    Args:
+        vector_size: How many numbers a vector has.
+        count: Rows to reserve, which `add_vector` and `add_vectors` fill in order. Queries and files leave out
+            those that are not filled.
+        dtype: The NumPy type of the vectors.
+        mapfile_path: Accepted for gensim's sake, with no effect.
+
+    Attributes:
+        vectors: The matrix, with a row for each key.
+        index_to_key: The keys, in the order of their rows.
+        key_to_index: The row of each key.
+
+    Raises:
+        MemoryError: The reserved rows would not fit in memory.
+
+    Example:
+        >>> vectors = KeyedVectors(2)
+        >>> vectors.add_vectors(["cat", "kitten", "car"], [[1, 0], [1, 0.1], [0, 1]])
+        >>> vectors["car"].tolist()
+        [0.0, 1.0]
+        >>> [key for key, cosine in vectors.most_similar("cat")]
+        ['kitten', 'car']
     """
 
     accuracy = removed("accuracy", "evaluate_word_analogies")
@@ -37,14 +56,33 @@ class KeyedVectors(Neighbours):
 
     def vectors_for_all(
         self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
-    ) -> "KeyedVectors":
-        """New vectors for just those of `keys` that are known, in that order. `allow_inference` has no effect."""
+    ) -> KeyedVectors:
+        """Copy the vectors of some keys into a new table.
+
+        Args:
+            keys: The keys to take, in the order wanted. Unknown and repeated keys are passed over.
+            allow_inference: Whether to include keys that have no row, but for which a subclass's `get_vector` makes a
+                vector.
+            copy_vecattrs: Whether to copy the keys' attributes, such as 'count'.
+
+        Returns:
+            The new table.
+
+        Raises:
+            TypeError: `keys` is a single str.
+
+        Example:
+            >>> vectors = KeyedVectors(1)
+            >>> vectors.add_vectors(["a", "b", "c"], [[1], [2], [3]])
+            >>> vectors.vectors_for_all(["c", "unknown", "a"]).index_to_key
+            ['c', 'a']
+        """
         subset = KeyedVectors(self.vector_size)
         subset._take_keys(self, keys, allow_inference, copy_vecattrs)
-        subset.expandos.setdefault("count", _counts_by_rank(len(subset)))
+        subset.expandos.setdefault("count", counts_by_rank(len(subset)))
         return subset
 
-    def _snapshot(self) -> "KeyedVectors":
+    def _snapshot(self) -> KeyedVectors:
         """A table with the keys that are here at this moment. It shares the arrays, and leaves out unfilled rows."""
         with self._lock:
             keys, vectors, columns = self._contents()
@@ -58,7 +96,7 @@ class KeyedVectors(Neighbours):
         snapshot.vectors_lockf, snapshot._pruned_below = locks, pruned_below
         return snapshot
 
-    def _document(self, ignore: Ignore = (), snapshot: "KeyedVectors | None" = None) -> native.Document:
+    def _document(self, ignore: Ignore = (), snapshot: KeyedVectors | None = None) -> native.Document:
         """What `save` writes. A model passes the `snapshot` to which it has fitted its other weights."""
         table, ignored = self._snapshot() if snapshot is None else snapshot, ignored_names(ignore)
         columns = {name: column for name, column in table.expandos.items() if name == "count" or name not in ignored}
@@ -80,7 +118,7 @@ class KeyedVectors(Neighbours):
     def save(
         self,
         fname_or_handle: File,
-        separately: Any = None,
+        separately: Iterable[str] | None = None,
         sep_limit: int = 0,
         ignore: Ignore = (),
         pickle_protocol: int = 4,
@@ -105,115 +143,32 @@ class KeyedVectors(Neighbours):
     def load(cls, fname: File, mmap: str | None = None) -> Self:
         """Open the vectors of a file that w2v or gensim saved, whether it holds vectors or a whole model.
 
-        With `mmap='r'` the matrix is read on demand, and processes share it. Nothing in the file is run.
+        Nothing in the file is run.
+
+        Args:
+            fname: A path, a URL or an open binary file.
+            mmap: 'r' to read the matrix from the file on demand, so that processes share one copy. With 'c' it can also
+                be changed in place, and the changes stay in memory. Either needs a local file that is not compressed.
+
+        Returns:
+            The vectors, with the attributes that they had when w2v saved them.
+
+        Raises:
+            ValueError: The file is damaged, or is in another format.
+            OSError: The file cannot be read or mapped.
+
+        Example:
+            >>> import io
+            >>> vectors = KeyedVectors(2)
+            >>> vectors.add_vectors([7], [[1, 2]])
+            >>> vectors.item_names = {7: "apple"}
+            >>> vectors.save(file := io.BytesIO())
+            >>> KeyedVectors.load(io.BytesIO(file.getvalue())).item_names
+            {7: 'apple'}
         """
         document = load_document(fname, ["vectors", "model"], mmap)
         with native.refusing_damage(name_of(fname)):
             return cls._from_document(document)
-
-    def save_word2vec_format(
-        self,
-        fname: File,
-        fvocab: File | None = None,
-        binary: bool = False,
-        total_vec: int | None = None,
-        write_header: bool = True,
-        prefix: str = "",
-        append: bool = False,
-        sort_attr: str = "count",
-        newlines: bool = True,
-    ) -> None:
-        """Write word2vec.c's text or binary format, by falling `sort_attr`; without the header, text is GloVe's.
-
-        `fvocab` receives each key with that attribute. `total_vec` is the count for the header, and `prefix`
-        goes before each key. `newlines=False` ends binary rows without one, as gensim does and word2vec.c does not.
-        """
-        keys, vectors, columns = self._contents()
-        # Only if `key_to_index` is short, as it is when `index_to_key` was edited by hand, are the keys counted again.
-        distinct = len(keys) if len(self.key_to_index) >= len(keys) else len(set(keys) - {None})
-        if vectors.shape != (distinct, self.vector_size):
-            raise ValueError(f"there are {distinct} keys, but vectors has the shape {vectors.shape}")
-        order = None
-        if sort_attr in columns:
-            column = columns[sort_attr]
-            if (column[1:] > column[:-1]).any():
-                order = (len(column) - 1 - np.argsort(column[::-1], kind="stable"))[::-1]
-                keys, column = [keys[row] for row in order.tolist()], column[order]
-        elif fvocab is not None:
-            raise ValueError(f"cannot write fvocab: the keys have no attribute {sort_attr!r}")
-        encoded = vector_writer.encode_keys(keys, binary, prefix)
-        vector_writer.write_files(
-            fname,
-            encoded,
-            vectors,
-            order,
-            header_count=(len(keys) if total_vec is None else total_vec) if write_header else None,
-            binary=binary,
-            newlines=newlines,
-            append=append,
-            counts_file=fvocab,
-            counts=None if fvocab is None else column,
-        )
-
-    @classmethod
-    def load_word2vec_format(
-        cls,
-        fname: File,
-        fvocab: File | None = None,
-        binary: bool = False,
-        encoding: str = "utf8",
-        unicode_errors: str = "strict",
-        limit: int | None = None,
-        datatype: DTypeLike = np.float32,
-        no_header: bool = False,
-        *,
-        key_type: type[str] | type[int] = str,
-    ) -> Self:
-        """Read word2vec.c's text or binary format, fastText's .vec, or with `no_header`, GloVe's; compressed or not.
-
-        `fvocab` is a file of counts, and `limit` the number of rows to read. `encoding` and `unicode_errors`
-        say how to decode keys. A repeated key keeps its first vector. These formats hold every key as text, so pass
-        `key_type=int` to get back keys that were ints.
-        """
-        if key_type not in (str, int):
-            raise ValueError(f"key_type must be str or int, not {key_type!r}")
-        counts = None if fvocab is None else read_counts(fvocab, encoding, unicode_errors)
-        limit = whole_number("limit", limit, 1) if limit else None
-        keys, vectors = read_vectors(fname, Layout(bool(binary), no_header), encoding, unicode_errors, limit, datatype)
-        loaded = cls(vectors.shape[1], dtype=datatype)
-        loaded._fill(keys, vectors, {})
-        if len(loaded.key_to_index) < len(keys):
-            loaded._fill(*_without_repeats(keys, vectors, name_of(fname)), {})
-        if counts is None:
-            loaded.expandos["count"] = _counts_by_rank(len(loaded))
-        else:
-            loaded.expandos["count"] = np.array([counts.get(key, 0) for key in loaded.index_to_key], np.int64)
-            if missing := [key for key in loaded.index_to_key if key not in counts]:
-                logger.warning("%s has no count for %d keys, such as %r", fvocab, len(missing), missing[0])
-        if key_type is int:
-            loaded._fill(_as_ints(loaded.index_to_key, name_of(fname)), loaded.vectors, loaded.expandos)
-        return loaded
-
-    def intersect_word2vec_format(
-        self,
-        fname: File,
-        lockf: float = 0.0,
-        binary: bool = False,
-        encoding: str = "utf8",
-        unicode_errors: str = "strict",
-    ) -> None:
-        """Take the file's vectors for the keys that are here too. `lockf` scales their training: 0 freezes them."""
-        other = KeyedVectors.load_word2vec_format(fname, None, binary, encoding, unicode_errors)
-        if other.vector_size != self.vector_size:
-            raise ValueError(f"{name_of(fname)} has vectors of size {other.vector_size}, not {self.vector_size}")
-        with self._lock:
-            keys = self.index_to_key[: self._filled()]
-            theirs = np.fromiter((other.key_to_index.get(str(key), -1) for key in keys), np.int64)
-            shared = np.flatnonzero(theirs >= 0)
-            self._write(shared, other.vectors[theirs[shared]])
-            self.vectors_lockf = np.array(np.broadcast_to(self.vectors_lockf, len(self)), np.float32)
-            self.vectors_lockf[shared] = lockf
-        logger.info("took %d vectors from %s", len(shared), name_of(fname))
 
     def evaluate_word_analogies(
         self,
@@ -224,10 +179,25 @@ class KeyedVectors(Neighbours):
         similarity_function: str = "most_similar",
         encoding: str = "utf8",
     ) -> tuple[float, list[dict[str, Any]]]:
-        """The accuracy on a file like questions-words.txt, and the questions right and wrong in each section.
+        """Score the vectors on questions such as "Athens is to Greece as Oslo is to Norway".
 
-        Only the first `restrict_vocab` keys count. A question with another word is left out, or with
-        `dummy4unknown` is wrong. The last section is the total.
+        A subclass whose `get_vector` and `__contains__` serve unseen words is scored on those too.
+
+        Args:
+            analogies: A file like word2vec.c's questions-words.txt: four words a line, in sections headed `: name`.
+            restrict_vocab: Only this many keys, from the first, count as known or can be answers. None admits all.
+            case_insensitive: Whether to ignore case. The first key with a given spelling then stands for it.
+            dummy4unknown: Whether a question with an unknown word counts as wrong, instead of being left out.
+            similarity_function: The name of the method that answers: 'most_similar' or 'most_similar_cosmul'.
+            encoding: The encoding of the file.
+
+        Returns:
+            The share of questions answered rightly, and a dict for each section with its name under 'section' and
+            its questions under 'correct' and 'incorrect'. The last section is the total.
+
+        Raises:
+            ValueError: The file is malformed, or `similarity_function` is another name.
+            OSError: The file cannot be read.
         """
         sections = evaluation_sets.read_analogies(analogies, encoding)
         return evaluation.score_analogies(
@@ -243,10 +213,25 @@ class KeyedVectors(Neighbours):
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
     ) -> tuple[Correlation, Correlation, float]:
-        """Pearson's and Spearman's correlation with a file of `word word rating` lines, and the percentage unknown.
+        """Compare the cosines of pairs of words with people's ratings of how alike they are.
 
-        Only the first `restrict_vocab` keys count. A pair with another word is left out, or with
-        `dummy4unknown` has similarity 0.
+        A subclass whose `get_vector` and `__contains__` serve unseen words is scored on those too.
+
+        Args:
+            pairs: A file with two words and a rating on each line, such as WordSim-353.
+            delimiter: What separates those three.
+            encoding: The encoding of the file.
+            restrict_vocab: Only this many keys, from the first, count as known. None admits all.
+            case_insensitive: Whether to ignore case. The first key with a given spelling then stands for it.
+            dummy4unknown: Whether a pair with an unknown word gets the similarity 0, instead of being left out.
+
+        Returns:
+            Pearson's correlation and Spearman's, each with its p-value, and the percentage of pairs with an
+            unknown word.
+
+        Raises:
+            ValueError: The file is malformed, or no pair has two known words.
+            OSError: The file cannot be read.
         """
         rated = evaluation_sets.read_pairs(pairs, delimiter, encoding)
         return evaluation.score_pairs(self, rated, restrict_vocab, case_insensitive, dummy4unknown)
@@ -255,29 +240,3 @@ class KeyedVectors(Neighbours):
 def _own_attributes() -> set[str]:
     """The attributes that `KeyedVectors` manages itself. Any other is the user's, and is saved as plain data."""
     return set(vars(KeyedVectors(1)))
-
-
-def _as_ints(keys: list[str], name: str) -> list[int]:
-    """The ints that the distinct keys of the file `name` spell."""
-    spellings: dict[int, str] = {}
-    for key in keys:
-        if not _INT.fullmatch(key):
-            raise ValueError(f"{name} cannot be read with key_type=int: the key {key!r:.60} is not an int")
-        if (earlier := spellings.setdefault(int(key), key)) != key:
-            raise ValueError(f"{name} cannot be read with key_type=int: the keys {earlier!r} and {key!r} are one int")
-    return list(spellings)
-
-
-def _counts_by_rank(rows: int) -> Array:
-    """gensim's stand-in where there are no counts. It keeps the order."""
-    return np.arange(rows, 0, -1)
-
-
-def _without_repeats(keys: list[str], vectors: Array, name: str) -> tuple[list[str], Array]:
-    first: dict[str, int] = {}
-    repeats = [key for row, key in enumerate(keys) if first.setdefault(key, row) != row]
-    logger.warning("%s repeats %d keys, which keep their first vector: %s", name, len(repeats), repeats[:5])
-    rows = np.fromiter(first.values(), np.int64)
-    for start in range(0, len(rows), 1024):  # rows only move up, so this needs no second matrix
-        vectors[start : min(start + 1024, len(rows))] = vectors[rows[start : start + 1024]]
-    return list(first), vectors[: len(rows)]
