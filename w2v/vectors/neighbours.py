@@ -129,7 +129,8 @@ class Neighbours(Similarities):
         """The rows to search: all of `span`, or those in it that belong to `candidates`."""
         if candidates is None:
             return span
-        known = [self.get_index(key, -1) for key in listed("candidates", candidates)]
+        rows = {} if self._custom_lookup else self.key_to_index  # asking the dictionary first saves a call for each key
+        known = [rows[key] if key in rows else self.get_index(key, -1) for key in listed("candidates", candidates)]
         start, end = span.start, span.stop
         return np.array([row for row in dict.fromkeys(known) if start <= row < end], np.int64)
 

@@ -85,15 +85,17 @@ class VectorTable(KeyRows):
         with self._lock:
             self._scratch.forget()
             self.norms = None
-            # One call sets them all, so that a signal handler that saves cannot find new keys with old vectors.
-            vars(self).update(
-                index_to_key=keys,
-                key_to_index=rows,
-                _vectors=vectors,
-                vector_size=vectors.shape[1],
-                expandos=attributes,
-                vectors_lockf=np.ones(1, np.float32),
-            )
+            # One step sets them all, so that a signal handler that saves cannot find new keys with old vectors.
+            # Updating `vars(self)` would do that too, but CPython would then read every attribute more slowly.
+            self.__dict__ = {
+                **vars(self),
+                "index_to_key": keys,
+                "key_to_index": rows,
+                "_vectors": vectors,
+                "vector_size": vectors.shape[1],
+                "expandos": attributes,
+                "vectors_lockf": np.ones(1, np.float32),
+            }
             self.norms = None
             self.next_index = self._filled()
             self._pruned_below = 0  # the min_count that left words out, if one did
@@ -178,9 +180,8 @@ class VectorTable(KeyRows):
             array([0.8, 0.6], dtype=float32)
         """
         row = self.get_index(key)  # before the matrix is read, which another thread may be growing to add this key
-        vector = self._vectors[row]
-        vector = unit(vector) if norm else vector
-        vector.setflags(write=False)
+        vector: Any = unit(self._vectors[row]) if norm else self._vectors[row]
+        vector.setflags(False)  # naming the argument, write=, would add half to the time of a lookup
         return vector
 
     def word_vec(self, key: AnyKey, norm: bool = False) -> Array:
@@ -219,10 +220,10 @@ class VectorTable(KeyRows):
             [[0.0, 1.0], [1.0, 0.0]]
         """
         # This is `get_vector` for the commonest case, written out because a call would add half to its time.
-        if type(keys) is str and not self._custom_lookup:
+        if not self._custom_lookup:
             try:
                 row = self.key_to_index[keys]
-            except KeyError:
+            except (KeyError, TypeError):  # a missing key, a row number or a list
                 pass
             else:
                 vector = self._vectors[row]
