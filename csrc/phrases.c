@@ -1,5 +1,6 @@
 #include "phrases.h"
 
+/* The id of the link from a prefix to a connector. A new link takes the next free id. */
 static uint32_t make_link(w2v_pairs *links, uint32_t prefix, uint32_t connector)
 {
     w2v_pair_slot *slot = w2v_pairs_slot(links, w2v_pair_key(prefix, connector));
@@ -29,23 +30,15 @@ size_t w2v_phrase_candidates(w2v_pairs *links, uint32_t connectors, const w2v_to
     return found;
 }
 
-/* 0 if the pair is not there. */
-W2V_INLINE uint32_t look_up(const w2v_pairs *pairs, uint32_t prefix, uint32_t word)
-{
-    if (prefix == W2V_UNKNOWN || word == W2V_UNKNOWN)
-        return 0;
-    return (uint32_t)w2v_pairs_slot(pairs, w2v_pair_key(prefix, word))->value;
-}
-
 size_t w2v_phrases_join(const w2v_pairs *links, const w2v_pairs *phrases, uint32_t connectors, const uint32_t *ids,
                         uint32_t words, w2v_token *tokens, size_t count, size_t *undecided)
 {
-    size_t written = 0, start = 0; /* where the open prefix was written */
+    size_t written = 0, start = 0; /* `start` is where the first word of the open prefix was written */
     uint32_t open = W2V_UNKNOWN;
     for (size_t i = 0; i < count; i++) {
         w2v_token token = tokens[i];
         uint32_t word = w2v_id_of(token) < words ? ids[w2v_id_of(token)] : W2V_UNKNOWN;
-        uint32_t found = look_up(word < connectors ? links : phrases, open, word);
+        uint32_t found = (uint32_t)w2v_pairs_get(word < connectors ? links : phrases, open, word);
         if (word < connectors) {
             open = found ? found : W2V_UNKNOWN;
         } else if (found) {

@@ -2,8 +2,10 @@
 
 import contextlib
 import gzip
+import io
 import locale
 import tracemalloc
+from functools import partial
 
 import gensim.models
 import numpy as np
@@ -16,7 +18,7 @@ from tests.helpers import (
     random_keyed,
 )
 from w2v import KeyedVectors
-from w2v.formats import vector_reader
+from w2v.formats import evaluation_sets, vector_reader, vector_writer
 from w2v.vectors.any_format import open_vectors
 
 
@@ -203,3 +205,145 @@ def test_files_that_other_programs_wrote():
         assert contents(open_vectors(path)) == contents(
             gensim.models.KeyedVectors.load_word2vec_format(path, **options)
         )
+
+
+def binary_file(keys, vectors, newline=b""):
+    rows = (key.encode() + b" " + f(*vector) + newline for key, vector in zip(keys, vectors, strict=True))
+    return b"%d %d\n" % vectors.shape + b"".join(rows)
+
+
+def load_binary(data):
+    return KeyedVectors.load_word2vec_format(io.BytesIO(data), binary=True)
+
+
+@pytest.mark.parametrize("newline", [b"", b"\n"])
+@pytest.mark.parametrize(
+    "key", [" ", "  ", "a ", " a", "a b", "new york", "the end", "a b c", "北京 大学", "\n", "\n "]
+)
+def test_r1_a_binary_key_with_white_space_gives_the_true_rows(key, newline):
+    rng = np.random.default_rng(0)
+    for trial in range(60):
+        keys, vectors = ["cat", "dog"], np.float32(rng.standard_normal((3, (10, 50)[trial % 2])) * 0.3)
+        keys.insert(1 if "\n" in key else trial % 3, key)
+        loaded = load_binary(binary_file(keys, vectors, newline))
+        assert loaded.vectors.tolist() == vectors.tolist()
+        assert loaded.index_to_key == keys
+
+
+@pytest.mark.parametrize("key", [" ", "a b", "new york", "a key that is longer than its vector"])
+def test_r1_short_binary_vectors_are_true_or_refused(key):
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        keys, vectors = ["cat", key, "dog"], np.float32(rng.standard_normal((3, 3)))
+        with contextlib.suppress(ValueError, EOFError):
+            assert contents(load_binary(binary_file(keys, vectors))) == dict(zip(keys, vectors.tolist(), strict=True))
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e-3, 1, 1e6])
+@pytest.mark.parametrize("size", [2, 3, 20])
+def test_r1_a_space_among_the_bytes_of_a_vector_is_no_part_of_the_key(monkeypatch, size, scale):
+    monkeypatch.setattr(vector_reader, "CHUNK", 4099)
+    vectors = np.float32(np.random.default_rng(0).standard_normal((5000, size)) * scale)
+    keys = [f"w{row}" for row in range(len(vectors))]
+    loaded = load_binary(binary_file(keys, vectors))
+    assert loaded.index_to_key == keys and np.array_equal(loaded.vectors, vectors)
+
+
+def test_r1_keys_with_spaces_across_chunks(monkeypatch):
+    monkeypatch.setattr(vector_reader, "CHUNK", 61)
+    keys, vectors = [f"item {row} x" for row in range(300)], random_keyed(300, 10).vectors
+    assert contents(load_binary(binary_file(keys, vectors))) == dict(zip(keys, vectors.tolist(), strict=True))
+
+
+def test_r2_keys_of_white_space(load, tmp_path):
+    rows = b"  3 4\na 1 2\n\t 5 6\n\r 7 8\n"
+    expected = {" ": [3, 4], "a": [1, 2], "\t": [5, 6], "\r": [7, 8]}
+    assert load(b"4 2\n" + rows) == load(rows, no_header=True) == expected
+    assert load(b"3 1\n\n 1\n\n\n 2\n  3\n") == {"\n": [1], "\n\n": [2], " ": [3]}
+    with pytest.raises(ValueError, match="binary=False"):
+        load(b"4 2\n" + rows, binary=True)
+    kv = keyed(expected)
+    kv.expandos["count"] = np.array([9, 8, 7, 6])
+    kv.save_word2vec_format(tmp_path / "v", fvocab=tmp_path / "counts")
+    loaded = KeyedVectors.load_word2vec_format(tmp_path / "v", fvocab=tmp_path / "counts")
+    assert (contents(loaded), loaded.expandos["count"].tolist()) == (expected, [9, 8, 7, 6])
+
+
+def test_r2_white_space_that_tells_keys_apart_is_kept(load):
+    assert load(b"3 1\n the 1\nthe 2\nthe\r 3\n") == {" the": [1], "the": [2], "the\r": [3]}
+    assert load(b"  7 1 2\n  8 3 4\n", no_header=True) == {"7": [1, 2], "8": [3, 4]}
+
+
+def test_r3_hashtags_are_words_in_evaluation_sets(tmp_path):
+    path = tmp_path / "set"
+    path.write_text("# a small title\n: tags\n# a note\n#a #b #c #d\n:-) a b c\n, ; | ,\n")
+    questions = [("#a", "#b", "#c", "#d"), (":-)", "a", "b", "c"), (",", ";", "|", ",")]
+    assert evaluation_sets.read_analogies(path) == [("tags", questions)]
+    path.write_text("# Word 1\tWord 2\tMean\n#nlp\t#ml\t9\n#nlp\tcat\t1\n")
+    assert evaluation_sets.read_pairs(path) == [("#nlp", "#ml", 9), ("#nlp", "cat", 1)]
+    path.write_text("#cat\tdog\t9\ncat\tcar\t1\n")
+    assert evaluation_sets.read_pairs(path) == [("cat", "car", 1)]
+
+
+@pytest.mark.parametrize("binary", [False, True])
+@pytest.mark.parametrize("option", ["encoding", "unicode_errors"])
+def test_r4_an_unknown_codec_is_named(load, option, binary):
+    with pytest.raises(LookupError, match=r"unknown .*utf-9"):
+        load(b"1 1\na " + (f(1) if binary else b"1"), binary=binary, **{option: "utf-9"})
+
+
+def test_r4_only_the_decompressors_errors_blame_the_compression(load):
+    with pytest.raises(EOFError, match=r"v\.gz cannot be decompressed"):
+        load(gzip.compress(b"1 1\na 1\n")[:-9], "v.gz")
+    with pytest.raises(ValueError, match="line 2"):
+        load(gzip.compress(b"1 1\na x\n"), "v.gz")
+
+
+@pytest.mark.parametrize("append", [False, True])
+def test_s4_vectors_and_counts_cannot_share_a_file(tmp_path, append):
+    kv, path = random_keyed(2, 2), tmp_path / "v"
+    kv.expandos["count"] = np.array([2, 1])
+    (tmp_path / "soft").symlink_to(path)
+    for other in (path, tmp_path / "soft"):
+        with pytest.raises(ValueError, match="same file"):
+            kv.save_word2vec_format(path, fvocab=other, append=append)
+    path.write_text("old")
+    (tmp_path / "hard").hardlink_to(path)
+    with path.open("ab") as stream:
+        for other in (tmp_path / "hard", f"file://{path}", stream):
+            with pytest.raises(ValueError, match="same file"):
+                kv.save_word2vec_format(path, fvocab=other, append=append)
+    assert path.read_text() == "old"
+
+
+def test_s8_text_keeps_the_precision_of_doubles(tmp_path):
+    kv = KeyedVectors(500, dtype=np.float64)
+    kv.add_vectors(["a 1"], [np.random.default_rng(0).standard_normal(500) * 10.0 ** np.arange(-250, 250)])
+    kv.save_word2vec_format(tmp_path / "v")
+    assert contents(KeyedVectors.load_word2vec_format(tmp_path / "v", datatype=np.float64)) == contents(kv)
+    with pytest.raises(ValueError, match="too large"):
+        vector_writer.write_rows(io.BytesIO(), [b"a "], kv.vectors, None, True, True)
+
+
+@pytest.mark.parametrize("name", ["v", "v.gz"])
+def test_g3_an_append_is_in_place_and_a_failed_one_is_taken_back(tmp_path, monkeypatch, name):
+    path, counts, kv = tmp_path / name, tmp_path / "counts", keyed(a=[1])
+    kv.expandos["count"] = np.array([1])
+    append = partial(kv.save_word2vec_format, fvocab=counts, append=True, write_header=False)
+    append(path)
+    with path.open("rb") as reader:
+        first = reader.read()
+        append(path, prefix="*")
+        before = first + reader.read(), counts.read_bytes()
+    assert path.read_bytes() == before[0] != first  # a copy would have left the reader with the old file
+    assert contents(open_vectors(path)) == {"a": [1], "*a": [1]}
+
+    def interrupted(stream, *args):
+        stream.write(b"half a row" * 10_000)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(vector_writer, "write_rows", interrupted)
+    for target in (path, tmp_path / "new"):
+        with pytest.raises(KeyboardInterrupt):
+            append(target)
+    assert (path.read_bytes(), counts.read_bytes()) == before and not (tmp_path / "new").exists()

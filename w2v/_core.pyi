@@ -135,8 +135,13 @@ def merge_rows(
 ) -> None:
     """`merged` holds the others' changes since `base`, and takes those of `mine`."""
 
-def read_rows(buffer: bytes, vectors: NDArray[Any], binary: bool) -> tuple[NDArray[np.int64], int, str | None]:
-    """Fill `vectors` from whole rows; return each key's span, the bytes used, and what is wrong with the next row."""
+def read_rows(
+    buffer: bytes, vectors: NDArray[Any], binary: bool, is_last: bool = True
+) -> tuple[NDArray[np.int64], int, str | None]:
+    """Fill `vectors` from whole rows; return each key's span, the bytes used, and what is wrong with the next row.
+
+    Unless `is_last` says that the file ends with this buffer, the last binary rows are left for the next call.
+    """
 
 def decode_keys(keys: list[Any], buffer: bytes, spans: NDArray[np.int64], encoding: str, errors: str) -> None:
     """Append the keys, so that after an error `len(keys)` tells which one failed."""
@@ -181,6 +186,9 @@ class PairTable:
 
     def count_phrases(self, links: PairTable, connectors: int, tokens: NDArray[np.uint32], prefix: int) -> int:
         """Count candidate phrases; takes and returns the prefix left open, or UNKNOWN."""
+
+    def find_phrases(self, links: PairTable, words: WordTable, phrases: list[tuple[Any, ...]]) -> NDArray[np.int64]:
+        """Three rows: the counts of each phrase's first word, last word and whole. All are 0 for an unseen phrase."""
 
 class PhraseJoiner:
     """`words` starts with the `connectors`, and `phrases` numbers the `spellings` from 1."""

@@ -11,6 +11,7 @@ cdef extern from "phrases.h" nogil:
         int bits
         size_t size
 
+    int64_t w2v_pairs_get(const w2v_pairs *, uint32_t, uint32_t)
     void w2v_pairs_add(w2v_pairs *, const uint64_t *, const int64_t *, size_t)
     void w2v_pairs_rehash(w2v_pairs *, const w2v_pairs *)
     size_t w2v_window_pairs(const uint32_t *, size_t, uint32_t *, size_t *, size_t, uint64_t *)
@@ -23,7 +24,7 @@ FIRST_LINK = W2V_FIRST_LINK
 
 cdef class PairTable:
     cdef w2v_pairs table
-    cdef object slots  # NumPy's, which asks for huge pages
+    cdef object slots  # the table's memory; NumPy allocates it because it asks the system for huge pages
 
     def __cinit__(self, left=(), right=(), values=()):
         cdef const uint64_t[::1] keys = (np.asarray(left, np.uint64) << np.uint64(32) | np.asarray(right,
@@ -78,6 +79,26 @@ cdef class PairTable:
             count = w2v_phrase_candidates(&links.table, connectors, &tokens[0], tokens.shape[0], &prefix, &keys[0])
         self.add(&keys[0], NULL, count)
         return prefix
+
+    def find_phrases(self, PairTable links not None, WordTable words not None, list phrases not None):
+        cdef WordTable asked = WordTable()
+        cdef list numbered = [[asked.add(word, 0) for word in parts] for parts in phrases]
+        cdef uint32_t[::1] ids = np.empty(len(asked), np.uint32)
+        cdef int64_t[:, ::1] counts = np.zeros((3, len(numbered)), np.int64)
+        cdef uint32_t first, last, prefix
+        cdef Py_ssize_t at, i
+        cdef list numbers
+        w2v_words_find(&words.table, &asked.table, &ids[0])
+        for at, numbers in enumerate(numbered):
+            require(len(numbers) > 1, "two or more words in a phrase")
+            first, last = ids[<size_t>numbers[0]], ids[<size_t>numbers[len(numbers) - 1]]
+            prefix = first
+            for i in range(1, len(numbers) - 1):
+                prefix = <uint32_t>w2v_pairs_get(&links.table, prefix, ids[<size_t>numbers[i]]) or W2V_UNKNOWN
+            if first != W2V_UNKNOWN and w2v_pairs_get(&self.table, prefix, last):
+                counts[0, at], counts[1, at] = words.table.counts[first], words.table.counts[last]
+                counts[2, at] = w2v_pairs_get(&self.table, prefix, last)
+        return np.asarray(counts)
 
 
 cdef class PhraseJoiner:

@@ -5,7 +5,7 @@ cdef extern from "decimal.h":
 
 cdef extern from "vector_file.h" nogil:
     ctypedef enum w2v_row_fault:
-        W2V_ROWS_OK, W2V_TOO_FEW_FIELDS, W2V_TOO_MANY_NUMBERS, W2V_NOT_A_NUMBER
+        W2V_ROWS_OK, W2V_TOO_FEW_FIELDS, W2V_TOO_MANY_NUMBERS, W2V_NOT_A_NUMBER, W2V_UNCLEAR_KEY
 
     ctypedef struct w2v_rows:
         size_t size, room, rows, consumed, fault_start, fault_end
@@ -14,7 +14,7 @@ cdef extern from "vector_file.h" nogil:
         int64_t *keys
 
     w2v_row_fault w2v_read_text_rows(const char *, size_t, w2v_rows *)
-    void w2v_read_binary_rows(const char *, size_t, w2v_rows *)
+    w2v_row_fault w2v_read_binary_rows(const char *, size_t, bint, w2v_rows *)
     size_t w2v_write_rows(char *, const char *, const int64_t *, const float *, size_t, size_t, bint, bint)
 
 ctypedef fused real:
@@ -22,7 +22,7 @@ ctypedef fused real:
     double
 
 
-def read_rows(bytes buffer not None, real[:, ::1] vectors, bint binary):
+def read_rows(bytes buffer not None, real[:, ::1] vectors, bint binary, bint is_last=True):
     require(vectors.shape[1] > 0 and not (binary and real is double), "rows of floats")
     cdef int64_t[:, ::1] spans = np.empty((vectors.shape[0], 2), np.int64)
     cdef w2v_rows rows
@@ -33,12 +33,14 @@ def read_rows(bytes buffer not None, real[:, ::1] vectors, bint binary):
     cdef w2v_row_fault fault = W2V_ROWS_OK
     with nogil:
         if binary:
-            w2v_read_binary_rows(start, length, &rows)
+            fault = w2v_read_binary_rows(start, length, is_last, &rows)
         else:
             fault = w2v_read_text_rows(start, length, &rows)
     problem = None
     if fault == W2V_NOT_A_NUMBER:
         problem = f"{start[rows.fault_start:rows.fault_end].decode('utf-8', 'replace')!r:.40} is not a valid number"
+    elif fault == W2V_UNCLEAR_KEY:
+        problem = "its key may hold a space, which leaves it unclear where the vector starts"
     elif fault != W2V_ROWS_OK:
         problem = "too few fields" if fault == W2V_TOO_FEW_FIELDS else "too many numbers"
     return np.asarray(spans)[:rows.rows], rows.consumed, problem

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from w2v.formats.files import File, is_replaceable, local_path, require_writable
+from w2v.formats.files import File, is_replaceable, local_path
 
 
 @contextmanager
@@ -25,7 +25,6 @@ def undone_on_failure(file: File | None) -> Iterator[None]:
     if not is_replaceable(file):
         yield
         return
-    require_writable(file)
     path = os.path.realpath(local_path(file))
     existed = os.path.exists(path)
     with open(path, "ab", buffering=0) as held:

@@ -1,14 +1,27 @@
 """Text in and out: decoding a file, with errors that say where and what to do."""
 
+from __future__ import annotations
+
 import codecs
+import re
 from collections.abc import Iterator
 
 from w2v.formats.files import File, name_of, reading
 
 CHUNK = 1 << 20
+# Control characters, line and paragraph separators, the codes that reorder the text after them, lone surrogates,
+# and the byte order mark and noncharacters, which files and XML would not pass on.
+_UNSAFE_TO_SHOW = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def require_codec(encoding: str, errors: str) -> None:
+    """Raise LookupError unless `encoding` is a text encoding and `errors` an error handler that Python knows."""
+    " ".encode(encoding)
+    codecs.lookup_error(errors)
 
 
 def explained(error: UnicodeDecodeError, place: str, remedy: str) -> UnicodeDecodeError:
+    """Return `error` with `place` and `remedy` in its message, and with only the bytes near the fault."""
     start = max(error.start - 20, 0)
     reason = f"{error.reason} ({place}). {remedy}"
     return UnicodeDecodeError(
@@ -17,7 +30,21 @@ def explained(error: UnicodeDecodeError, place: str, remedy: str) -> UnicodeDeco
 
 
 def read_chunks(file: File, encoding: str = "utf-8", errors: str = "strict") -> Iterator[str]:
-    """The file's text in chunks that end anywhere, without a byte order mark."""
+    """Decode a file a little at a time.
+
+    Args:
+        file: A path or an open file.
+        encoding: The encoding of the file.
+        errors: What to do with bytes that cannot be decoded, as in `bytes.decode`.
+
+    Yields:
+        The text without a byte order mark, in chunks that may end within a line or a word.
+
+    Raises:
+        LookupError: There is no such `encoding` or `errors`.
+        ValueError: The file is not in this encoding.
+    """
+    require_codec(encoding, errors)
     decoder = codecs.getincrementaldecoder(encoding)(errors)
     remedy = "Give the file's encoding, as in encoding='gbk', 'utf-16' or 'latin-1'"
     lines, at_start = 0, True
@@ -38,6 +65,7 @@ def read_chunks(file: File, encoding: str = "utf-8", errors: str = "strict") -> 
 
 
 def count_lines(text: str) -> int:
+    """Return the number of line feeds in `text`."""
     return len(text) - len(text.replace("\n", ""))  # several times faster than str.count
 
 
@@ -48,9 +76,17 @@ def split_lines(text: str) -> list[str]:
 
 
 def read_lines(file: File, encoding: str = "utf-8", errors: str = "strict") -> list[str]:
+    """Return the lines of a file without their ends. The parameters and errors are those of `read_chunks`."""
     return split_lines("".join(read_chunks(file, encoding, errors)))
 
 
 def printable(key: object) -> str:
-    """A key on one line, with nothing that a terminal or a table would act on."""
-    return "".join(char if char.isprintable() else char.encode("unicode_escape").decode() for char in str(key))
+    """Return `key` as text for a table or a label.
+
+    Characters that a terminal or a table would act on become backslash escapes. Invisible characters that are part
+    of a word's spelling stay, such as the joiners in Persian and in emoji, unless the key has nothing else to show.
+    """
+    text = str(key)
+    if not any(map(str.isprintable, text)):
+        return text.encode("unicode_escape").decode()
+    return _UNSAFE_TO_SHOW.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

@@ -26,7 +26,7 @@ def _awkward_key(key: str, binary: bool) -> str:
     """Return a key that is empty or holds white space or NUL, with the separator that lets it be read back."""
     if binary and (" " in key or key.startswith("\n") or ("\0" in key and key != "\0")):
         raise ValueError(f"the binary format cannot hold the key {key!r}: use binary=False, or save()")
-    if not binary and (not key or "\n" in key or key != key.strip(" \t\r")):
+    if not binary and (not key or "\n" in key or key.strip(" \t\r") not in (key, "")):
         raise ValueError(f"the text format cannot hold the key {key!r}: use save()")
     if binary:
         return key + " "
