@@ -129,3 +129,91 @@ def test_a_scoring_function_must_be_given_again(tmp_path):
 def test_bad_settings(settings):
     with pytest.raises(ValueError, match=next(iter(settings))):
         Phrases(**settings)
+
+
+def test_s6_a_chain_joins_like_its_passes_in_turn(tmp_path):
+    passes, expected = [], LEE
+    for settings in (SETTINGS[1], SETTINGS[2] | {"delimiter": "+"}, SETTINGS[1]):
+        passes.append(Phrases(expected, **settings))
+        expected = list(passes[-1][expected])
+    chained = FrozenPhrases.chain([FrozenPhrases.chain(passes[:2]), passes[2]])
+    chained.save(tmp_path / "p")
+    path = write_corpus(tmp_path / "c.txt", LEE)
+    for twin in (
+        chained,
+        FrozenPhrases.load(tmp_path / "p"),
+        pickle.loads(pickle.dumps(chained)),
+        FrozenPhrases(chained),
+    ):
+        assert list(twin[LEE]) == expected and list(twin[path]) == list(filter(None, expected))
+        assert len(twin.earlier_passes) == 2
+    words = {word for line in LEE for word in line}
+    assert chained.find_phrases(LEE).keys() == {token for line in expected for token in line} - words
+    assert chained.score_candidate("New", "York", []) == passes[0].score_candidate("New", "York", []) != (None, None)
+    with pytest.raises(ValueError, match="at least one"):
+        FrozenPhrases.chain([])
+
+
+@pytest.fixture
+def builds(monkeypatch):
+    """The number of phrases in each Joiner that is built."""
+    sizes, real = [], joining.Joiner
+    monkeypatch.setattr(joining, "Joiner", lambda scores, *rest: sizes.append(len(scores)) or real(scores, *rest))
+    return sizes
+
+
+def test_g1_learning_and_joining_in_turn_does_not_score_everything_again(builds):
+    ours, theirs, second = Phrases(**SETTINGS[1]), gensim.models.Phrases(**SETTINGS[1]), Phrases()
+    for line in (line[:30] for line in LEE):
+        for model in (ours, theirs):
+            model.add_vocab([line])
+        assert ours[line] == theirs[line]
+        second.add_vocab(ours[[line]])
+    assert len(builds) == 1 and any("_" in word for word in second.vocab)
+    assert list(ours[LEE]) == list(theirs[LEE]) and len(builds) == 2
+
+
+def test_g1_editing_frozen_phrases_and_joining_in_turn(builds):
+    frozen = Phrases().freeze()
+    for number in range(100):
+        frozen.phrasegrams[f"a_{number}"] = 99
+        assert frozen[["a", str(number), "a", "b"]] == [f"a_{number}", "a", "b"]
+    assert len(builds) == 2
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+@pytest.mark.parametrize("scoring", [("default", 0.07), ("npmi", -0.3), (by_count, 9)], ids=range(3))
+def test_g1_both_ways_to_join_agree(monkeypatch, scoring, frozen):
+    rng = random.Random(0)
+    corpus = [rng.choices(["a", "b", "c", "a_b", "b_c", "of", "of_c", 7], k=rng.randrange(9)) for _ in range(300)]
+    model = Phrases(corpus, min_count=2, scoring=scoring[0], threshold=scoring[1], connector_words=["of"])
+    model = model.freeze() if frozen else model
+
+    def answers():
+        analyses = [list(model.analyze_sentence(line)) for line in [*corpus, ["a", None, "b", "new", "of"]]]
+        return analyses, [model.score_candidate(line[0], line[-1], line[1:-1]) for line in corpus if len(line) > 1]
+
+    expected = answers()
+    assert any(score for _, score in expected[1])
+    monkeypatch.setattr(type(model), "_joiner_if_worthwhile", lambda *_: None)
+    assert answers() == expected
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_s3_attributes_of_phrases_are_saved_or_refused(tmp_path, frozen):
+    model = Phrases(LEE[:20])
+    model = FrozenPhrases.chain([model, model]) if frozen else model
+    model[LEE[0]]
+    model.names, model.hook = {1: ("apple",)}, print
+    with pytest.raises(TypeError, match=r"'hook'.*ignore="):
+        model.save(tmp_path / "p")
+    model.save(tmp_path / "p", ignore=["hook"])
+    loaded = Phrases.load(tmp_path / "p")
+    assert (loaded.names, loaded.hook) == ({1: ("apple",)}, None)
+
+
+def test_n3_a_record_is_not_a_sentence():
+    phrases, record = Phrases(LEE[:5]), {"id": 1, "text": "red fox"}
+    for join in (lambda: phrases[record], lambda: list(phrases[[record]]), lambda: phrases.find_phrases(["red fox"])):
+        with pytest.raises(TypeError, match="list of tokens"):
+            join()

@@ -1,33 +1,78 @@
-"""The counts of words and of candidate phrases. csrc/phrases.h explains prefixes and links."""
+"""The counts of words and of candidate phrases.
 
-from collections.abc import Iterable, Mapping
+A phrase is stored as a pair of ids: its *prefix*, which is all but its last word, and that word. A prefix of one
+word has the word's id, and a longer one is called a *link*. csrc/phrases.h has the details.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 
 import numpy as np
 
 from w2v import _core
-from w2v.arrays import Array, Counts
+from w2v.arrays import Array, Counts, Key
 from w2v.corpus.source import Source
 
 Parts = tuple[Any, ...]
 """A phrase's words: the first, any connectors, and the last."""
 
 
+def spelling(parts: Parts, delimiter: str) -> str:
+    """Return the token that the words `parts` become when they are joined by `delimiter`."""
+    return delimiter.join(map(str, parts))
+
+
+def splits(phrase: str, delimiter: str, connectors: frozenset[Key]) -> Iterator[Parts]:
+    """Undo `spelling` in every possible way, given that a word may itself hold the delimiter.
+
+    Args:
+        phrase: A joined phrase.
+        delimiter: What stands between its words.
+        connectors: The words that may stand inside a phrase.
+
+    Yields:
+        Each reading as a word, any connectors and a word. Those with a shorter first word come first.
+    """
+    pieces = phrase.split(delimiter) if delimiter else list(phrase)
+    for start in range(1, len(pieces)):
+        last = start
+        while last + 1 < len(pieces) and pieces[last] in connectors:
+            last += 1
+        for end in range(last, start - 1, -1):
+            parts = delimiter.join(pieces[:start]), *pieces[start:end], delimiter.join(pieces[end:])
+            if parts[0] not in connectors and parts[-1] not in connectors:
+                yield parts
+
+
 class PhraseCounts:
-    def __init__(self, connectors: Iterable[Any]) -> None:
+    """How often each word and each candidate phrase has been seen. Its length is the number of both.
+
+    Args:
+        connectors: The words that may stand inside a phrase without counting.
+
+    Attributes:
+        words: The words with their counts. The first `connectors` of them are the connector words.
+        links: The id of each prefix that ends in a connector, by its shorter prefix and that connector.
+        pairs: The count of each candidate phrase, by its prefix and its last word.
+        tokens: The number of tokens counted.
+        least: The count under which entries were last dropped to save memory.
+        surplus: The number of entries that the length leaves out. These are discounted words, and entries of an
+            imported gensim model that had to be stored both as a word and as a pair.
+    """
+
+    def __init__(self, connectors: Iterable[Key]) -> None:
         self.words = _core.WordTable()
         self.connectors = len(self.words.add_counts((word, 0) for word in sorted(connectors, key=str)))
         self.links, self.pairs = _core.PairTable(), _core.PairTable()
-        self.tokens = 0
-        self.least = 1  # the count under which entries were last dropped
-        self.surplus = (
-            0  # entries that do not count: a discounted word, or one of gensim's that is both a word and a pair
-        )
+        self.tokens, self.least, self.surplus = 0, 1, 0
 
     def __len__(self) -> int:
         return len(self.words) - self.connectors + len(self.pairs) - self.surplus
 
     def count(self, source: Source, most_entries: int) -> None:
+        """Count the tokens of `source`, and drop the rarest entries whenever there are more than `most_entries`."""
         prefix = _core.UNKNOWN
         for piece in source.pieces():
             _core.translate(piece.tokens, self.words.absorb(piece.words))
@@ -39,20 +84,21 @@ class PhraseCounts:
                 prefix = _core.UNKNOWN
 
     def discount(self, word: str) -> None:
-        """Take a word that is in no pair out of the totals."""
+        """Take `word`, which must be in no pair, out of the number of tokens and out of the length."""
         self.surplus += 1
         number = self.words.add_counts([(word, 0)])[0]
         self.tokens -= int(self.words.counts()[number])
 
     def _links(self) -> tuple[Array, Array]:
-        """The shorter prefix and the connector of each link, in order of id."""
+        """Return the shorter prefix and the connector of each link, in the order of their ids."""
         prefixes, connectors, ids = self.links.items()
         return prefixes[np.argsort(ids)], connectors[np.argsort(ids)]
 
     def _prune(self) -> None:
-        words, self.words, self.surplus = self.words, _core.WordTable(), 0
-        ids = self.words.absorb(words, (words.counts() >= self.least) | (np.arange(len(words)) < self.connectors))
-        prefixes, last, counts = self.pairs.items(self.least)  # a pair is never commoner than its words
+        """Drop the entries with a count under `least`, and the links that no remaining phrase needs."""
+        words, kept = self.words, _core.WordTable()
+        ids = kept.absorb(words, (words.counts() >= self.least) | (np.arange(len(words)) < self.connectors))
+        prefixes, last, counts = self.pairs.items(self.least)  # no pair is commoner than its words, so they are kept
         shorter, connectors = self._links()
         needed, reached = np.zeros(len(shorter), bool), prefixes
         while len(reached := reached[reached >= _core.FIRST_LINK] - _core.FIRST_LINK):
@@ -65,11 +111,13 @@ class PhraseCounts:
                 np.where(old >= _core.FIRST_LINK, old - _core.FIRST_LINK + len(ids), old)
             ]
 
-        self.links = _core.PairTable(renumbered(shorter[needed]), connectors[needed], link_ids[needed])
-        self.pairs = _core.PairTable(renumbered(prefixes), ids[last], counts)
+        links = _core.PairTable(renumbered(shorter[needed]), connectors[needed], link_ids[needed])
+        pairs = _core.PairTable(renumbered(prefixes), ids[last], counts)
+        # A signal handler may save the model between any two lines, so the tables change in one step.
+        vars(self).update(words=kept, links=links, pairs=pairs, surplus=0)
 
     def candidates(self, least: int) -> tuple[Array, Array, Array, Counts]:
-        """The prefix, first word, last word and count of each phrase seen `least` times."""
+        """Return the prefix, first word, last word and count of each phrase that was seen `least` times or more."""
         prefixes, last, counts = self.pairs.items(least)
         first, shorter = prefixes.copy(), self._links()[0]
         linked = np.arange(len(first))
@@ -78,6 +126,7 @@ class PhraseCounts:
         return prefixes, first, last, counts
 
     def parts(self, prefixes: Array, last: Array) -> list[Parts]:
+        """Return the words of the phrases that have these `prefixes` and `last` words."""
         shorter, connectors = self._links()
         chains = []
         for prefix, word in zip(prefixes.tolist(), last.tolist(), strict=True):
@@ -89,8 +138,12 @@ class PhraseCounts:
         keys = iter(self.words.keys([word for chain in chains for word in chain]))
         return [tuple(next(keys) for _ in chain) for chain in chains]
 
+    def look_up(self, phrases: list[Parts]) -> Counts:
+        """Return three rows: the counts of the first word, last word and whole of `phrases`, or zeros if unseen."""
+        return self.pairs.find_phrases(self.links, self.words, phrases)
+
     def add(self, words: Mapping[Any, int], phrases: Mapping[Parts, int]) -> None:
-        """Fill an empty table."""
+        """Fill empty tables with the counts of `words`, and of `phrases` that are made of those words."""
         self.words.add_counts(words.items())
         ids = dict(zip(self.words.keys(), range(len(self.words)), strict=True))
         links: dict[tuple[int, int], int] = {}
@@ -104,6 +157,7 @@ class PhraseCounts:
         self.pairs = _core.PairTable(prefixes, [ids[parts[-1]] for parts in phrases], list(phrases.values()))
 
     def tensors(self) -> dict[str, Array]:
+        """Return the arrays that a native file holds, by name."""
         arrays: tuple[Array, ...] = (*self.words.pack(), *self._links(), *self.pairs.items())
         return dict(zip(_TENSORS, arrays, strict=True)) | {
             "totals": np.array([self.connectors, self.tokens, self.least, self.surplus])
@@ -111,6 +165,7 @@ class PhraseCounts:
 
     @classmethod
     def from_tensors(cls, tensors: Mapping[str, Array]) -> Self:
+        """Rebuild the counts from `tensors`, the result of the method of that name. Damage is a ValueError."""
         text, offsets, word_counts, shorter, connectors, prefixes, last, counts = (tensors[name] for name in _TENSORS)
         link_ids = _core.FIRST_LINK + np.arange(len(shorter))
         if (shorter >= link_ids).any():

@@ -1,73 +1,131 @@
-"""Applying phrases to a sentence or to a corpus."""
+"""Applying phrases to a sentence or to a corpus.
+
+There are two ways to join. The fast one needs a `Joiner`, and building that scores every candidate that the model
+knows. A program that changes the model between sentences would pay this each time, so after a change the model
+scores just the candidates in each sentence. It builds a new `Joiner` once that has cost as much as building would.
+"""
+
+from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any
-
-import numpy as np
+from itertools import chain, pairwise
+from typing import Any, overload
 
 from w2v import _core
-from w2v.arrays import KEY_TYPES
+from w2v.arrays import KEY_TYPES, Key
 from w2v.corpus.inputs import open_corpus
 from w2v.corpus.readers import LineSentence, decoded_sentences
-from w2v.corpus.source import Encodable, Piece, Reading, Source
-from w2v.formats.files import is_path
-from w2v.phrases.counts import Parts, PhraseCounts
+from w2v.corpus.source import Encodable, Reading, Source
+from w2v.formats.files import PathLike, is_path
+from w2v.phrases.counts import Parts, spelling, splits
+from w2v.phrases.joiner import JoinedSource, Joiner, ScoredPhrase, with_score
 
-
-class Joiner:
-    """A set of phrases, ready for the C core. It does not change once made."""
-
-    def __init__(self, scores: Mapping[Parts, float], connectors: frozenset[Any], delimiter: str) -> None:
-        self.scores = scores
-        self.by_spelling: dict[str, float] = {}
-        spelled = [delimiter.join(map(str, parts)) for parts in scores]
-        for phrase, score in zip(spelled, scores.values(), strict=True):
-            self.by_spelling[phrase] = max(score, self.by_spelling.get(phrase, score))
-        self.spellings = list(self.by_spelling)
-        self.scored = [_Joined(entry) for entry in self.by_spelling.items()]
-        numbers = {phrase: number for number, phrase in enumerate(self.spellings, 1)}
-        table = PhraseCounts(connectors)
-        table.add(
-            dict.fromkeys(chain.from_iterable(scores), 0),
-            dict(zip(scores, map(numbers.__getitem__, spelled), strict=True)),
-        )
-        self.core = _core.PhraseJoiner(table.words.keys(), table.connectors, table.links, table.pairs, self.spellings)
-
-
-class _Joined(tuple[str, float]):
-    """A phrase and its score, which no token can be mistaken for."""
+# Costs are counted in tokens that are joined without a Joiner, each of which takes about a microsecond.
+_COST_OF_A_CALL = 20
+_COST_OF_AN_EMPTY_JOINER = 200
 
 
 class PhraseModel(ABC):
-    """What `Phrases` and `FrozenPhrases` share."""
+    """The ways to apply phrases, which `Phrases` and `FrozenPhrases` share."""
 
     delimiter: str
-    connector_words: frozenset[Any]
-    _joiner_cache: tuple[Any, Joiner] | None = None
+    connector_words: frozenset[Key]
+    earlier_passes: tuple[PhraseModel, ...] = ()
+    _joiner_cache: tuple[object, Joiner] | None = None  # the latest Joiner, with the version that it was built for
+    _spent: tuple[object, int] = (None, 0)  # a version, and the cost of what it has joined without a Joiner
 
     @abstractmethod
     def _accepted(self) -> dict[Parts, float]:
-        """The phrases that score above the threshold."""
+        """Return every phrase that joins, with its score."""
 
     @abstractmethod
-    def _version(self) -> Any:
-        """Equal for as long as `_accepted` would give the same."""
+    def _accepted_among(self, candidates: list[Parts]) -> dict[Parts, float]:
+        """Return the entries of `_accepted` that are in `candidates`, without looking at the others."""
+
+    @abstractmethod
+    def _cost_of_accepted(self) -> int:
+        """Estimate the cost of building a `Joiner` from `_accepted`, beyond that of an empty one."""
+
+    @abstractmethod
+    def _version(self) -> object:
+        """Return a value that changes whenever a `Joiner` would be built differently."""
 
     def _joiner(self) -> Joiner:
-        version = self._version(), self.delimiter
-        if self._joiner_cache is None or self._joiner_cache[0] != version:
-            self._joiner_cache = version, Joiner(self._accepted(), self.connector_words, self.delimiter)
-        return self._joiner_cache[1]
+        version, cache = self._version(), self._joiner_cache
+        if cache is None or cache[0] != version:
+            cache = self._joiner_cache = version, Joiner(self._accepted(), self.connector_words, self.delimiter)
+        return cache[1]
+
+    def _joiner_if_worthwhile(self, tokens: int) -> Joiner | None:
+        """Return the `Joiner`, or None if it is out of date and joining this many tokens without it is cheaper."""
+        version, cache = self._version(), self._joiner_cache
+        if cache is None:  # most models never change after their first use
+            return self._joiner()
+        if cache[0] == version:
+            return cache[1]
+        spent = (self._spent[1] if self._spent[0] == version else 0) + _COST_OF_A_CALL + tokens
+        self._spent = version, spent
+        return self._joiner() if spent > _COST_OF_AN_EMPTY_JOINER + self._cost_of_accepted() else None
+
+    def _join(self, sentence: Iterable[Key], scored: bool = False) -> list[Key]:
+        """Join a sentence in every pass. With `scored`, each phrase is a `ScoredPhrase`."""
+        _core.require_sentence(sentence)
+        for earlier in self.earlier_passes:
+            sentence = earlier._join(sentence, scored)
+        tokens = tuple(sentence)
+        if (joiner := self._joiner_if_worthwhile(len(tokens))) is None:
+            return self._join_without_joiner(tokens, scored)
+        return joiner.core.join_sentence(tokens, joiner.scored if scored else joiner.spellings)
+
+    def _join_without_joiner(self, tokens: tuple[Key, ...], scored: bool) -> list[Key]:
+        words = [at for at, token in enumerate(tokens) if token not in self.connector_words]
+        candidates = {first: tokens[first : last + 1] for first, last in pairwise(words)}
+        accepted = self._accepted_among(list(candidates.values()))
+        joined: list[Key] = []
+        done = 0
+        for first, parts in candidates.items():
+            if first >= done and parts in accepted:
+                phrase = spelling(parts, self.delimiter)
+                if scored:  # like a Joiner, give the best score of all the phrases that are spelled this way
+                    alike = [parts, *splits(phrase, self.delimiter, self.connector_words)]
+                    phrase = with_score(phrase, max(self._accepted_among(alike).values(), default=accepted[parts]))
+                joined += (*tokens[done:first], phrase)
+                done = first + len(parts)
+        return [*joined, *tokens[done:]]
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_joiner_cache": None}
+        return vars(self) | {"_joiner_cache": None, "_spent": (None, 0)}
 
-    def __getitem__(self, tokens: Any) -> Any:
-        """A sentence with its phrases joined, or for a corpus or a path, a corpus that joins them as it is read."""
+    @overload
+    def __getitem__(self, tokens: PathLike) -> PhrasedCorpus: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, tokens: Iterable[Key]) -> list[Key]: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, tokens: Iterable[Iterable[Key]]) -> PhrasedCorpus: ...
+    def __getitem__(self, tokens: Any) -> list[Key] | PhrasedCorpus:
+        """Join the phrases of a sentence or of a corpus, from left to right.
+
+        Args:
+            tokens: A sentence, which is a list of tokens; or a corpus of sentences; or the path of a text file.
+
+        Returns:
+            For a sentence, a new list with one token for each phrase. For a corpus or a path, a corpus that joins
+            each sentence as it is read.
+
+        Raises:
+            TypeError: `tokens` is a str that is not the path of a file. Raw text must be split first.
+
+        Example:
+            >>> from w2v import Phrases
+            >>> phrases = Phrases([["new", "york"]] * 10, min_count=1, threshold=0.1)
+            >>> phrases[["in", "new", "york"]]
+            ['in', 'new_york']
+            >>> list(phrases[[["new", "york"], ["new", "shoes"]]])
+            [['new_york'], ['new', 'shoes']]
+        """
         if isinstance(tokens, str) and not os.path.exists(tokens):
             raise TypeError(f"expected a list of tokens, a corpus or the path of one, not the str {tokens!r:.60}")
         if isinstance(tokens, Encodable) or is_path(tokens):
@@ -79,66 +137,88 @@ class PhraseModel(ABC):
             first = next(iter(tokens), None)
         if first is not None and not isinstance(first, KEY_TYPES):
             return PhrasedCorpus(self, tokens)
-        joiner = self._joiner()
-        return joiner.core.join_sentence(tuple(tokens), joiner.spellings)
+        return self._join(tokens)
 
-    def analyze_sentence(self, sentence: Iterable[Any]) -> Iterator[tuple[Any, float | None]]:
-        """(phrase, score) for each phrase, and (token, None) for each other token."""
-        joiner = self._joiner()
-        for token in joiner.core.join_sentence(tuple(sentence), joiner.scored):
-            yield (token[0], token[1]) if isinstance(token, _Joined) else (token, None)
+    def analyze_sentence(self, sentence: Iterable[Key]) -> Iterator[tuple[Key, float | None]]:
+        """Join a sentence, and tell which of the resulting tokens are phrases.
 
-    def find_phrases(self, sentences: Iterable[Iterable[Any]]) -> dict[str, float]:
-        """The score of each phrase that these sentences hold."""
-        analyses = chain.from_iterable(map(self.analyze_sentence, sentences))
-        return {phrase: score for phrase, score in analyses if score is not None}
+        Args:
+            sentence: The tokens.
+
+        Yields:
+            Each phrase with its score, and each other token with None.
+        """
+        for token in self._join(sentence, scored=True):
+            yield (str(token), token.score) if isinstance(token, ScoredPhrase) else (token, None)
+
+    def find_phrases(self, sentences: Iterable[Iterable[Key]]) -> dict[str, float]:
+        """List the phrases that joining some sentences gives.
+
+        Args:
+            sentences: Lists of tokens.
+
+        Returns:
+            The score of each phrase, in order of first sight.
+        """
+        tokens = chain.from_iterable(self._join(sentence, scored=True) for sentence in sentences)
+        return {str(token): token.score for token in tokens if isinstance(token, ScoredPhrase)}
 
     def score_candidate(
-        self, word_a: Any, word_b: Any, in_between: Iterable[Any]
+        self, word_a: Key, word_b: Key, in_between: Iterable[Key]
     ) -> tuple[str, float] | tuple[None, None]:
-        """The joined phrase and its score, or (None, None) if these words do not join."""
+        """Tell whether two words join, in any pass.
+
+        Args:
+            word_a: The first word.
+            word_b: The last word.
+            in_between: The connector words between them, if any.
+
+        Returns:
+            The joined phrase and its score, or (None, None) if the words do not join.
+        """
         parts = (word_a, *in_between, word_b)
-        score = self._joiner().scores.get(parts)
-        return (None, None) if score is None else (self.delimiter.join(map(str, parts)), score)
-
-
-@dataclass
-class JoinedSource(Source):
-    source: Source
-    joiner: Joiner
-
-    def __post_init__(self) -> None:
-        self.changes, self.one_shot = self.source.changes, self.source.one_shot
-
-    def pieces(self) -> Iterator[Piece]:
-        undecided: list[Any] = []
-        for words, tokens, sentences in self.source.pieces():
-            if undecided:
-                tokens = np.concatenate([words.add_counts((key, 0) for key in undecided) << 1, tokens])
-            words, tokens, undecided = self.joiner.core.join_piece(words, tokens)
-            yield Piece(words, tokens, sentences)
+        for model in (*self.earlier_passes, self):
+            joiner = model._joiner_if_worthwhile(len(parts))
+            scores = model._accepted_among([parts]) if joiner is None else joiner.scores
+            if parts in scores:
+                return spelling(parts, model.delimiter), scores[parts]
+        return None, None
 
 
 @dataclass(eq=False)
 class PhrasedCorpus(Encodable):
-    """`phrases[corpus]`. It iterates as lists of tokens, and trains without making any."""
+    """A corpus whose phrases are joined as it is read, which is what `phrases[corpus]` returns.
+
+    It iterates as lists of tokens. A model that trains on it joins the words by number, and makes no such lists.
+    It has a length and can be indexed if the underlying corpus can.
+
+    Args:
+        phrases: The model that joins.
+        corpus: Sentences, or the path of a text file.
+    """
 
     phrases: PhraseModel
     corpus: Any
 
     def _source(self, reading: Reading) -> Source:
-        return JoinedSource(open_corpus(self.corpus, reading), self.phrases._joiner())
+        if self._is_too_small_for_a_joiner() and reading.tokenizer is None:
+            return open_corpus(list(self), reading)
+        source = open_corpus(self.corpus, reading)
+        for model in (*self.phrases.earlier_passes, self.phrases):
+            source = JoinedSource(source, model._joiner())
+        return source
 
-    def __iter__(self) -> Iterator[list[Any]]:
+    def _is_too_small_for_a_joiner(self) -> bool:
+        """Whether this is a few sentences in memory, and the model has changed since it built its `Joiner`."""
+        if type(self.corpus) not in (list, tuple) or not all(type(entry) is list for entry in self.corpus):
+            return False
+        cost = sum(map(len, self.corpus)) + _COST_OF_A_CALL * len(self.corpus)
+        return self.phrases._joiner_if_worthwhile(cost) is None
+
+    def __iter__(self) -> Iterator[list[Key]]:
         if is_path(self.corpus) or type(self.corpus) is LineSentence:
             return decoded_sentences(self._source(Reading()).pieces())
-        return map(self._join, self.corpus)
-
-    def _join(self, sentence: Any) -> list[Any]:
-        if isinstance(sentence, str):
-            raise TypeError(f"a sentence must be a list of tokens, not a str: {sentence!r:.60}")
-        joiner = self.phrases._joiner()
-        return joiner.core.join_sentence(tuple(sentence), joiner.spellings)
+        return map(self.phrases._join, self.corpus)
 
     def __len__(self) -> int:
         if is_path(self.corpus):
@@ -146,7 +226,12 @@ class PhrasedCorpus(Encodable):
         return len(self.corpus)
 
     def __bool__(self) -> bool:
-        return True
+        return True  # without this, a test for truth would ask for the length
 
-    def __getitem__(self, at: Any) -> Any:
-        return PhrasedCorpus(self.phrases, self.corpus[at]) if isinstance(at, slice) else self._join(self.corpus[at])
+    @overload
+    def __getitem__(self, at: int) -> list[Key]: ...
+    @overload
+    def __getitem__(self, at: slice) -> PhrasedCorpus: ...
+    def __getitem__(self, at: int | slice) -> list[Key] | PhrasedCorpus:
+        chosen = self.corpus[at]
+        return PhrasedCorpus(self.phrases, chosen) if isinstance(at, slice) else self.phrases._join(chosen)

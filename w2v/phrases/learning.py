@@ -1,33 +1,38 @@
 """`Phrases`: learning which words go together."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from w2v.arrays import Array
+from w2v.arrays import KEY_TYPES, Array, Counts, Key
 from w2v.corpus.inputs import open_corpus
-from w2v.corpus.source import Reading
+from w2v.corpus.source import Encodable, Reading
 from w2v.formats import native
+from w2v.formats.files import PathLike
 from w2v.machine import usable_cores
-from w2v.phrases.counts import Parts, PhraseCounts
-from w2v.phrases.frozen import FrozenPhrases, splits
+from w2v.phrases.counts import Parts, PhraseCounts, spelling, splits
+from w2v.phrases.frozen import FrozenPhrases
 from w2v.phrases.scoring import Scorer, checked_scorer, name_of_scorer
 from w2v.phrases.stored import StoredPhrases
 from w2v.settings import whole_number
 
+Corpus: TypeAlias = Iterable[Iterable[Key]] | PathLike | Encodable
 Method = TypeVar("Method", bound=Callable[..., Any])
-_locks: WeakKeyDictionary["Phrases", Any] = WeakKeyDictionary()  # outside, so that a model pickles
+_ENTRIES_A_UNIT_OF_COST = 16  # how many counts a new Joiner looks through in one unit of joining.py's costs
+_locks: WeakKeyDictionary[Phrases, threading.RLock] = WeakKeyDictionary()  # a model that held its lock would not pickle
 
 
 def _one_at_a_time(method: Method) -> Method:
-    """The tables grow without the GIL, so no other thread may use them meanwhile."""
+    """Make a method hold the model's lock. The tables grow without the GIL, and no thread may read them meanwhile."""
 
     @wraps(method)
-    def locked(self: "Phrases", *args: Any, **kwargs: Any) -> Any:
+    def locked(self: Phrases, *args: Any, **kwargs: Any) -> Any:
         with _locks.setdefault(self, threading.RLock()):
             return method(self, *args, **kwargs)
 
@@ -35,31 +40,48 @@ def _one_at_a_time(method: Method) -> Method:
 
 
 class Phrases(StoredPhrases, kind="phrases"):
-    """Learns which neighbours go together; `phrases[sentence]` and `phrases[corpus]` join them.
+    """Learns which neighbouring words go together. `phrases[sentence]` and `phrases[corpus]` then join them.
+
+    One model joins two tokens at a time. For longer phrases, learn a second model from `phrases[corpus]`, and see
+    `FrozenPhrases.chain`.
 
     Args:
-        sentences: Any corpus that `Word2Vec` takes, or the path of one.
-        min_count: Rarer pairs never join.
-        threshold: A pair joins if it scores above this.
-        max_vocab_size: The most words and pairs to hold while counting; rare ones are dropped on the way.
+        sentences: Any corpus that `Word2Vec` takes, or the path of one. More can be counted with `add_vocab`.
+        min_count: Pairs that are rarer than this never join.
+        threshold: A pair joins if it scores above this. It can be changed at any time.
+        max_vocab_size: The most words and pairs to hold while counting. Beyond it, the rarest are dropped.
         delimiter: What goes between the words of a phrase.
         progress_per: Has no effect.
         scoring: 'default', 'npmi', 'word2phrase', or a function with the parameters of `original_scorer`.
-        connector_words: Words that may stand inside a phrase without counting.
+        connector_words: Words that may stand inside a phrase without counting, such as `ENGLISH_CONNECTOR_WORDS`.
+
+    Raises:
+        ValueError: A setting is out of range, or `scoring` is none of the above.
+        TypeError: A setting has the wrong type, or a sentence is not a list of tokens.
+
+    Example:
+        >>> from w2v import Phrases
+        >>> corpus = [["the", "bank", "of", "england"], ["the", "river"]] * 10
+        >>> phrases = Phrases(corpus, threshold=0.1, connector_words=["of", "the"])
+        >>> phrases[["the", "bank", "of", "england", "closed"]]
+        ['the', 'bank_of_england', 'closed']
+        >>> phrases.export_phrases()
+        {'bank_of_england': 0.2}
     """
 
     _fields = (*StoredPhrases._fields, "max_vocab_size")
+    _state = (*StoredPhrases._state, "_counts", "_vocab")
 
     def __init__(
         self,
-        sentences: Any = None,
+        sentences: Corpus | None = None,
         min_count: int = 5,
         threshold: float = 10.0,
         max_vocab_size: int = 40_000_000,
         delimiter: str = "_",
         progress_per: int = 10_000,
         scoring: str | Scorer = "default",
-        connector_words: Iterable[Any] = frozenset(),
+        connector_words: Iterable[Key] = frozenset(),
     ) -> None:
         if not isinstance(delimiter, str):
             raise TypeError(f"delimiter must be a str, not {delimiter!r}")
@@ -69,7 +91,7 @@ class Phrases(StoredPhrases, kind="phrases"):
         self.scoring = checked_scorer(scoring, threshold)
         self.connector_words = frozenset(connector_words)
         self._counts = PhraseCounts(self.connector_words)
-        self._vocab: tuple[int, dict[str, int]] = 0, {}
+        self._vocab: tuple[int, dict[str, int]] = 0, {}  # `vocab`, with the number of tokens when it was made
         if sentences is not None:
             self.add_vocab(sentences)
 
@@ -78,20 +100,27 @@ class Phrases(StoredPhrases, kind="phrases"):
         return f"{type(self).__name__}<{len(self._counts)} vocab, {settings}>"
 
     @_one_at_a_time
-    def add_vocab(self, sentences: Any) -> None:
-        """Count more sentences."""
+    def add_vocab(self, sentences: Corpus) -> None:
+        """Count more sentences. The phrases that join follow the new counts at once.
+
+        Args:
+            sentences: Any corpus that `Word2Vec` takes, or the path of one.
+
+        Raises:
+            TypeError: A sentence is not a list of tokens.
+        """
         most_entries = whole_number("max_vocab_size", self.max_vocab_size, 1)
         self._counts.count(open_corpus(sentences, Reading(usable_cores())), most_entries)
 
     @property
     def corpus_word_count(self) -> int:
-        """The tokens counted so far."""
+        """The number of tokens counted so far."""
         return self._counts.tokens
 
     @property
     @_one_at_a_time
     def vocab(self) -> dict[str, int]:
-        """The count of each word and each joined pair. It is a copy, made on first use."""
+        """The count of each word and each joined pair. It is a copy, so editing it changes nothing."""
         if self._vocab[0] != self._counts.tokens:
             counts = self._counts
             vocab = dict(
@@ -99,40 +128,68 @@ class Phrases(StoredPhrases, kind="phrases"):
             )
             prefixes, _, last, seen = counts.candidates(1)
             for parts, count in zip(counts.parts(prefixes, last), seen.tolist(), strict=True):
-                phrase = self.delimiter.join(map(str, parts))
+                phrase = spelling(parts, self.delimiter)
                 vocab[phrase] = vocab.get(phrase, 0) + count
             self._vocab = counts.tokens, vocab
         return self._vocab[1]
 
     def freeze(self) -> FrozenPhrases:
-        """A much smaller model that joins the same phrases."""
+        """Keep just the phrases that join.
+
+        Returns:
+            A much smaller model that joins the same phrases, and cannot learn more.
+        """
         return FrozenPhrases(self)
 
     def export_phrases(self) -> dict[str, float]:
-        """The score of each phrase that joins."""
+        """List every phrase that joins.
+
+        Returns:
+            The score of each phrase, in a new dict.
+        """
         return dict(self._joiner().by_spelling)
 
-    def _version(self) -> Any:
-        return self._counts.tokens, self.threshold, self.min_count, self.scoring
+    def _version(self) -> object:
+        return self._counts.tokens, self.threshold, self.min_count, self.scoring, self.delimiter
+
+    def _scores(self, first: Counts, last: Counts, both: Counts) -> Array:
+        """Score candidates, given the counts of their first words, of their last words and of themselves."""
+        if self.scoring is None:
+            raise ValueError("these phrases had a scoring function, which files do not hold: set their .scoring again")
+        totals = {"len_vocab": len(self._counts), "min_count": self.min_count, "corpus_word_count": self._counts.tokens}
+        if name_of_scorer(self.scoring) is not None:  # the built-in functions take whole arrays
+            return self.scoring(first, last, both, **totals)
+        triples = zip(first.tolist(), last.tolist(), both.tolist(), strict=True)
+        return np.array(
+            [self.scoring(worda_count=a, wordb_count=b, bigram_count=n, **totals) for a, b, n in triples], float
+        )
+
+    def _least_count(self) -> int:
+        """Return the count under which a pair cannot join. The built-in scores are negative under `min_count`."""
+        return max(self.min_count, 1) if name_of_scorer(self.scoring) is not None and self.threshold >= 0 else 1
 
     @_one_at_a_time
     def _accepted(self) -> dict[Parts, float]:
-        if self.scoring is None:
-            raise ValueError("these phrases had a scoring function, which files do not hold: set their .scoring again")
-        built_in = name_of_scorer(self.scoring) is not None
-        prefixes, first, last, both = self._counts.candidates(self.min_count if built_in and self.threshold >= 0 else 1)
+        prefixes, first, last, both = self._counts.candidates(self._least_count())
         counts = self._counts.words.counts()
-        totals = {"len_vocab": len(self._counts), "min_count": self.min_count, "corpus_word_count": self._counts.tokens}
-        if built_in:
-            scores = self.scoring(counts[first], counts[last], both, **totals)
-        else:
-            triples = zip(counts[first].tolist(), counts[last].tolist(), both.tolist(), strict=True)
-            scores = np.array(
-                [self.scoring(worda_count=a, wordb_count=b, bigram_count=n, **totals) for a, b, n in triples], float
-            )
+        scores = self._scores(counts[first], counts[last], both)
         chosen = np.flatnonzero(scores > self.threshold)
         chosen = chosen[np.lexsort((last[chosen], prefixes[chosen], first[chosen]))]  # in order of first sight
         return dict(zip(self._counts.parts(prefixes[chosen], last[chosen]), scores[chosen].tolist(), strict=True))
+
+    @_one_at_a_time
+    def _accepted_among(self, candidates: list[Parts]) -> dict[Parts, float]:
+        # A sentence may hold other things than tokens, such as None. They were never counted, so they join nothing.
+        candidates = [
+            parts for parts in candidates if isinstance(parts[0], KEY_TYPES) and isinstance(parts[-1], KEY_TYPES)
+        ]
+        counts = self._counts.look_up(candidates)
+        common = np.flatnonzero(counts[2] >= self._least_count())
+        scores = zip(common.tolist(), self._scores(*counts[:, common]).tolist(), strict=True)
+        return {candidates[at]: score for at, score in scores if score > self.threshold}
+
+    def _cost_of_accepted(self) -> int:
+        return len(self._counts) // _ENTRIES_A_UNIT_OF_COST
 
     @_one_at_a_time
     def _tensors(self) -> dict[str, Array]:
@@ -143,7 +200,7 @@ class Phrases(StoredPhrases, kind="phrases"):
         if document.tensors:
             self._counts = PhraseCounts.from_tensors(document.tensors)
             return
-        # gensim keeps words and joined pairs in one dict. An entry is a pair if its words are there too.
+        # gensim keeps words and joined pairs in one dict. An entry is taken for a pair if its words are there too.
         vocab, words, pairs = document.fields["vocab"], {}, {}
         for entry, count in vocab.items():
             readings = [

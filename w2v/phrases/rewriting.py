@@ -1,20 +1,25 @@
 """Learning phrases from text files and writing the text out again with them joined."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
 
 from w2v.corpus.source import Encodable, Piece, Reading, Source
 from w2v.corpus.spool import Recorded
 from w2v.corpus.text_files import TextFiles, list_files
 from w2v.formats.files import File, writing
+from w2v.formats.overlap import require_separate
 from w2v.parallel import ordered_map
-from w2v.phrases.joining import JoinedSource
+from w2v.phrases.joiner import JoinedSource
 from w2v.phrases.learning import Phrases
 
-_BLANK = "\uffff"  # a noncharacter: it stands for a blank line, so that the output's lines match the input's
+# A blank line has no tokens, so it would vanish from the output. This noncharacter stands in for it.
+_BLANK = "\uffff"
 
 
 class _Ready(Encodable):
+    """Presents a source that is already open as a corpus."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
 
@@ -26,9 +31,20 @@ def _spelled(piece: Piece) -> bytes:
     return bytes(piece.words.spell(piece.tokens)).replace(f"{_BLANK}\n".encode(), b"\n")
 
 
-def rewrite(files: Any, output: File, reading: Reading, passes: Sequence[Phrases]) -> None:
-    """Each of `passes` learns from the text as the ones before it have joined it."""
+def rewrite(files: File | list[File], output: File, reading: Reading, passes: Sequence[Phrases]) -> None:
+    """Learn phrases from a text, and write it out with them joined, line for line.
+
+    Args:
+        files: The text: a file, a folder, or a list of either.
+        output: Where to write the result, in UTF-8.
+        reading: How to decode and split the text.
+        passes: The models that learn. Each learns from the text as the ones before it have joined it.
+
+    Raises:
+        ValueError: `output` is one of the files.
+    """
     text = TextFiles(list_files(files), reading, blank=_BLANK)
+    require_separate([output], text.files)
     source: Source = Recorded(text)  # playing tokens back is faster than splitting the text again
     for phrases in passes:
         phrases.add_vocab(_Ready(source))

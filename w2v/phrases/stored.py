@@ -1,51 +1,100 @@
 """Saving and loading either kind of phrase model."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
-from typing import Any, ClassVar
+from typing import ClassVar, Self, cast
 
 from w2v.arrays import Array
 from w2v.formats import native
+from w2v.formats.attributes import Ignore, pack_user_attributes, restore_user_attributes
 from w2v.formats.files import File, name_of
 from w2v.formats.saved import load_document
 from w2v.phrases.joining import PhraseModel
 from w2v.phrases.scoring import NAMED, Scorer, name_of_scorer
 
-_CLASSES: dict[str, type["StoredPhrases"]] = {}
+_CLASSES: dict[str, type[StoredPhrases]] = {}  # by the kind that a file names
 
 
 class StoredPhrases(PhraseModel):
+    """A phrase model that can be saved. A subclass names its kind of file, as in `class P(..., kind="phrases")`."""
+
     min_count: int
     threshold: float
     scoring: Scorer | None
     _kind: ClassVar[str]
-    _fields: ClassVar[tuple[str, ...]] = ("min_count", "threshold", "delimiter")
+    _fields: ClassVar[tuple[str, ...]] = ("min_count", "threshold", "delimiter")  # settings that are saved as they are
+    # The other attributes that the class manages. Any attribute beyond these is the user's.
+    _state: ClassVar[tuple[str, ...]] = ("scoring", "connector_words", "_joiner_cache", "_spent")
 
     def __init_subclass__(cls, kind: str = "") -> None:
         if kind:
             cls._kind, _CLASSES[kind] = kind, cls
 
     @abstractmethod
-    def _tensors(self) -> dict[str, Array]: ...
+    def _tensors(self) -> dict[str, Array]:
+        """Return what the model has learned."""
 
     @abstractmethod
     def _restore(self, document: native.Document) -> None:
-        """A document without tensors is gensim's."""
+        """Take what was learned from a document. One that gensim saved has no tensors, and holds it in its fields."""
 
-    def save(self, fname_or_handle: File, **unused: Any) -> None:
-        """Write one native file, whole or not at all. A scoring function of your own is not saved."""
+    def _document(self, ignore: Ignore = ()) -> native.Document:
         fields = {name: getattr(self, name) for name in self._fields}
         fields |= {"scoring": name_of_scorer(self.scoring), "connector_words": sorted(self.connector_words, key=str)}
-        native.save(fname_or_handle, native.Document(self._kind, fields, self._tensors()))
+        users = pack_user_attributes("phrases", self, self._fields + self._state, ignore)
+        return native.Document(self._kind, fields, self._tensors() | users)
 
     @classmethod
-    def load(cls, fname: File, mmap: str | None = None) -> Any:
-        """Open phrases that w2v or gensim 4 saved, as the kind they were. Nothing in the file is run."""
+    def _from_document(cls, document: native.Document) -> Self:
+        loaded = cls.__new__(cls)
+        vars(loaded).update({name: document.fields[name] for name in cls._fields})
+        loaded.scoring = NAMED.get(document.fields["scoring"])
+        loaded.connector_words = frozenset(document.fields["connector_words"])
+        loaded._restore(document)
+        restore_user_attributes("phrases", loaded, cls._fields + cls._state, document.tensors)
+        return loaded
+
+    def save(self, fname_or_handle: File, *, ignore: Ignore = (), **unused: object) -> None:
+        """Write one native file, whole or not at all.
+
+        Attributes that you have set are saved too. A scoring function of your own is not, so set `scoring` again
+        after loading a `Phrases` that had one.
+
+        Args:
+            fname_or_handle: A path, or a file that is open for writing bytes.
+            ignore: Names of your own attributes to leave out. They come back as None.
+            **unused: gensim's options for its pickles, which have no effect.
+
+        Raises:
+            TypeError: One of your attributes is neither plain data nor an array, and is not in `ignore`.
+            OSError: The file cannot be written.
+        """
+        native.save(fname_or_handle, self._document(ignore))
+
+    @classmethod
+    def load(cls, fname: File, mmap: str | None = None) -> Self:
+        """Open phrases that w2v or gensim 4 saved. Nothing in the file is run.
+
+        Args:
+            fname: A path, or a file that is open for reading bytes.
+            mmap: Has no effect.
+
+        Returns:
+            A `Phrases` or a `FrozenPhrases`, whichever was saved, through either class's `load`.
+
+        Raises:
+            ValueError: The file is damaged, or holds something other than phrases.
+
+        Example:
+            >>> import io
+            >>> from w2v import FrozenPhrases, Phrases
+            >>> file = io.BytesIO()
+            >>> Phrases([["new", "york"]] * 10, min_count=1, threshold=0.1).freeze().save(file)
+            >>> FrozenPhrases.load(io.BytesIO(file.getvalue()))[["new", "york"]]
+            ['new_york']
+        """
         document = load_document(fname, _CLASSES)
         chosen = cls if cls._kind == document.kind else _CLASSES[document.kind]
         with native.refusing_damage(name_of(fname)):
-            loaded = chosen.__new__(chosen)
-            vars(loaded).update({name: document.fields[name] for name in chosen._fields})
-            loaded.scoring = NAMED.get(document.fields["scoring"])
-            loaded.connector_words = frozenset(document.fields["connector_words"])
-            loaded._restore(document)
-            return loaded
+            return cast(Self, chosen._from_document(document))
