@@ -18,6 +18,8 @@ _ORIGINAL = (word2vec, word2phrase, distance, word_analogy, compute_accuracy)
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser whose errors are one line, without the usage."""
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: error: {message} (see --help)\n")
 
@@ -33,6 +35,17 @@ def _describe(error: Exception) -> str:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the `w2v` command. An error becomes one line on standard error.
+
+    Args:
+        argv: The arguments after the program's name. By default they are those of this process.
+
+    Returns:
+        The exit status: 0 for success, 1 for an error, 130 after Ctrl-C, and 141 if the output's pipe was closed.
+
+    Raises:
+        SystemExit: The arguments are invalid, or ask for the help or the version.
+    """
     parser = _Parser(prog="w2v", description=w2v.__doc__)
     parser.add_argument("--version", action="version", version=f"w2v {w2v.__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
@@ -44,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparser.set_defaults(run=command.run, parser=subparser)
     args = parser.parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a word may be beyond the locale
+        sys.stdout.reconfigure(errors="backslashreplace")  # the locale's encoding may lack a word's characters
     logging.basicConfig(format="w2v: %(message)s")
     try:
         args.run(args)
@@ -52,7 +65,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("w2v: interrupted", file=sys.stderr)
         return 130
-    except BrokenPipeError:  # the reader has all it wants
+    except BrokenPipeError:  # a reader such as `head` has all that it wants, which is no error to report
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception as error:
@@ -62,8 +75,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def word2vec_main() -> int:
+    """Run `w2v word2vec` as a program of its own, and return its exit status."""
     return main(["word2vec", *sys.argv[1:]])
 
 
 def word2phrase_main() -> int:
+    """Run `w2v word2phrase` as a program of its own, and return its exit status."""
     return main(["word2phrase", *sys.argv[1:]])

@@ -6,6 +6,7 @@ from w2v.cli import options, similar
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to `parser`."""
     options.add_vectors(parser)
     for name in "abc":
         parser.add_argument(name, metavar=name.upper())
@@ -13,4 +14,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    """Carry out the command that the parsed `args` describe."""
     similar.show(args, [args.b, args.c], [args.a])

@@ -12,10 +12,12 @@ _WORDS = ("socket", "integer", "thread", "directory", "red", "monday", "january"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to `parser`."""
     parser.add_argument("words", nargs="*", default=_WORDS, help="whose neighbours to show")
 
 
 def run(args: Namespace) -> None:
+    """Carry out the command that the parsed `args` describe."""
     print("Reading Python's standard library...", flush=True)
     paragraphs = list(standard_library())
     started = time.perf_counter()

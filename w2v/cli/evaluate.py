@@ -5,11 +5,14 @@ from typing import Any
 
 from w2v.cli import options, output
 from w2v.formats.evaluation_sets import holds_analogies
+from w2v.formats.files import PathLike
+from w2v.vectors.any_format import rereadable
 from w2v.vectors.evaluation import accuracy
 from w2v.vectors.keyed_vectors import KeyedVectors
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to `parser`."""
     options.add_vectors(parser)
     parser.add_argument("sets", nargs="+", metavar="SET", help="such as questions-words.txt or wordsim353.tsv")
     parser.add_argument(
@@ -21,12 +24,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     output.add_json_flag(parser)
 
 
-def _evaluate(vectors: KeyedVectors, path: str, args: Namespace) -> dict[str, Any]:
+def _evaluate(vectors: KeyedVectors, path: PathLike, args: Namespace) -> dict[str, Any]:
     settings = {"restrict_vocab": args.restrict_vocab, "case_insensitive": not args.case_sensitive}
     settings |= {"dummy4unknown": args.dummy4unknown, "encoding": args.set_encoding}
     if not holds_analogies(path, args.set_encoding):
         pearson, spearman, unknown = vectors.evaluate_word_pairs(path, **settings)
-        return {"file": path, "spearman": spearman.statistic, "pearson": pearson.statistic, "unknown_percent": unknown}
+        return {"spearman": spearman.statistic, "pearson": pearson.statistic, "unknown_percent": unknown}
     total, sections = vectors.evaluate_word_analogies(path, **settings)
     scored = [
         {
@@ -37,12 +40,16 @@ def _evaluate(vectors: KeyedVectors, path: str, args: Namespace) -> dict[str, An
         }
         for s in sections
     ]
-    return {"file": path, "accuracy": total, "sections": scored}
+    return {"accuracy": total, "sections": scored}
 
 
 def run(args: Namespace) -> None:
+    """Carry out the command that the parsed `args` describe."""
     vectors = options.vectors_of(args)
-    results = [_evaluate(vectors, path, args) for path in args.sets]
+    results = []
+    for name in args.sets:
+        with rereadable(name) as path:
+            results.append({"file": name} | _evaluate(vectors, path, args))
     if args.json:
         output.print_json(results)
         return

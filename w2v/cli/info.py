@@ -6,13 +6,14 @@ from typing import Any
 
 from w2v.cli import options, output
 from w2v.formats import native
-from w2v.formats.files import is_plain, reading
+from w2v.formats.files import reading
 from w2v.formats.saved import load_document
-from w2v.vectors.any_format import layout_of
+from w2v.vectors.any_format import can_map, layout_of, rereadable
 from w2v.vectors.keyed_vectors import KeyedVectors
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to `parser`."""
     options.add_vectors(parser)
     output.add_json_flag(parser)
 
@@ -29,7 +30,7 @@ def _vector_facts(vectors: KeyedVectors) -> dict[str, Any]:
 def _saved_facts(path: str) -> dict[str, Any]:
     with reading(path) as stream:
         ours = native.is_native(stream.read(16))
-    document = load_document(path, mmap="r" if is_plain(path) else None)
+    document = load_document(path, mmap="r" if can_map(path) else None)
     facts = {"format": "native" if ours else "gensim", "kind": document.kind}
     if "vectors" in document.tensors:
         facts |= _vector_facts(KeyedVectors._from_document(document))
@@ -40,13 +41,15 @@ def _saved_facts(path: str) -> dict[str, Any]:
 
 
 def run(args: Namespace) -> None:
-    if layout := layout_of(args.vectors, args.encoding):
-        name = "binary" if layout.binary else "glove" if layout.no_header else "text"
-        facts = {"format": name, "kind": "vectors"} | _vector_facts(options.vectors_of(args))
-    else:
-        facts = _saved_facts(args.vectors)
-    if os.path.isfile(args.vectors):
-        facts["bytes"] = os.path.getsize(args.vectors)
+    """Carry out the command that the parsed `args` describe."""
+    with rereadable(args.vectors) as args.vectors:
+        if layout := layout_of(args.vectors, args.encoding):
+            name = "binary" if layout.binary else "glove" if layout.no_header else "text"
+            facts = {"format": name, "kind": "vectors"} | _vector_facts(options.vectors_of(args))
+        else:
+            facts = _saved_facts(args.vectors)
+        if os.path.isfile(args.vectors):
+            facts["bytes"] = os.path.getsize(args.vectors)
     if args.json:
         output.print_json(facts)
     else:

@@ -1,20 +1,21 @@
 """Arguments that several commands share."""
 
-import os
+import glob
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from w2v.arrays import Key
-from w2v.formats.files import COMPRESSED_SUFFIXES, is_path, local_path, require_writable
+from w2v.corpus.text_files import list_files
+from w2v.formats.files import File, local_path, require_writable
+from w2v.formats.overlap import require_separate
 from w2v.vectors.any_format import open_vectors
 from w2v.vectors.keyed_vectors import KeyedVectors
 
-_FORMATS = {".txt": "text", ".vec": "text", ".bin": "binary", ".glove": "glove"}
-
 
 def add_vectors(parser: ArgumentParser) -> None:
+    """Add to `parser` the arguments that name a file of vectors and say how to read it."""
     parser.add_argument("vectors", help="vectors or a model, in any format")
     parser.add_argument("--limit", type=int, help="read only this many vectors")
     parser.add_argument("--encoding", default="utf-8", help="of the vectors' keys (default: utf-8)")
@@ -22,13 +23,14 @@ def add_vectors(parser: ArgumentParser) -> None:
 
 
 def vectors_of(args: Namespace, **options: Any) -> KeyedVectors:
+    """Open the vectors that the arguments of `add_vectors` name. `options` go to `open_vectors`."""
     return open_vectors(
         args.vectors, encoding=args.encoding, unicode_errors=args.unicode_errors, limit=args.limit, **options
     )
 
 
 def keys_of(vectors: KeyedVectors, words: Iterable[str]) -> list[Key]:
-    """A word on the command line may stand for an int key."""
+    """Return the key of `vectors` that each of `words` means: the word itself, or the int that it spells."""
     known = vectors.key_to_index
     return [
         int(word) if word not in known and word.removeprefix("-").isdecimal() and int(word) in known else word
@@ -37,39 +39,24 @@ def keys_of(vectors: KeyedVectors, words: Iterable[str]) -> list[Key]:
 
 
 def add_corpus(parser: ArgumentParser) -> None:
+    """Add to `parser` the argument that names a corpus."""
     parser.add_argument(
         "corpus", nargs="+", help="text files with a sentence a line, or folders of them; - is standard input"
     )
 
 
-def corpus_of(args: Namespace) -> list[Any]:
-    return [sys.stdin.buffer if name == "-" else name for name in args.corpus]
+def corpus_of(args: Namespace) -> list[File]:
+    """Return the files that the argument of `add_corpus` names, with each folder replaced by the files in it."""
+    return list_files([sys.stdin.buffer if name == "-" else name for name in args.corpus])
 
 
-def check_outputs(outputs: Iterable[str | None], inputs: Iterable[Any]) -> None:
-    inputs = [local_path(name) for name in inputs if is_path(name) and os.path.isfile(local_path(name))]
-    for output in map(local_path, filter(None, outputs)):
+def vector_files(path: str) -> list[str]:
+    """Return the file of vectors at `path`, and the files in which gensim may have put its large arrays."""
+    return [path, *glob.glob(f"{glob.escape(local_path(path))}.*.npy")]
+
+
+def check_outputs(outputs: Sequence[File | None], inputs: Iterable[File | None]) -> None:
+    """Refuse, before the work starts, `outputs` that cannot be written or would destroy `inputs` or each other."""
+    for output in filter(None, outputs):
         require_writable(output)
-        if os.path.exists(output) and any(os.path.samefile(output, name) for name in inputs):
-            raise ValueError(f"{output} is also an input, and would be lost: choose another name")
-
-
-def add_format(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--format",
-        "--to",
-        choices=["native", "text", "binary", "glove"],
-        help="of the output (default: text for .txt and .vec, binary for .bin, glove for .glove, and otherwise native)",
-    )
-
-
-def format_of(args: Namespace) -> str:
-    stem, suffix = os.path.splitext(args.output.lower())
-    return args.format or _FORMATS.get(os.path.splitext(stem)[1] if suffix in COMPRESSED_SUFFIXES else suffix, "native")
-
-
-def save_vectors(vectors: KeyedVectors, args: Namespace) -> None:
-    if (chosen := format_of(args)) == "native":
-        vectors.save(args.output)
-    else:
-        vectors.save_word2vec_format(args.output, binary=chosen == "binary", write_header=chosen != "glove")
+    require_separate([output or None for output in outputs], inputs)

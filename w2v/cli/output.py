@@ -2,16 +2,24 @@
 
 import json
 import math
+import sys
 import unicodedata
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TextIO
 
 from w2v.formats.native import to_json
+from w2v.formats.overlap import is_same_file
 from w2v.formats.text import printable
 
 
+def stream_for_messages(outputs: Iterable[str | None]) -> TextIO:
+    """Return standard output, or standard error if messages would otherwise be mixed into one of `outputs`."""
+    return sys.stderr if any(is_same_file(path, sys.stdout) for path in outputs if path) else sys.stdout
+
+
 def add_json_flag(parser: ArgumentParser) -> None:
+    """Add `--json` to `parser`."""
     parser.add_argument("--json", action="store_true", help="print JSON instead of a table")
 
 
@@ -22,10 +30,13 @@ def _cell(value: Any) -> str:
 
 
 def _width(text: str) -> int:
-    return sum(0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+    """Return the columns that a terminal gives to `text`: none to a mark or a joiner, and two to a wide character."""
+    spacing = (char for char in text if unicodedata.category(char) not in ("Mn", "Me", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in spacing)
 
 
 def print_table(rows: Sequence[Sequence[Any]]) -> None:
+    """Print `rows` with their columns lined up."""
     cells = [[_cell(value) for value in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
@@ -33,10 +44,12 @@ def print_table(rows: Sequence[Sequence[Any]]) -> None:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(json.loads(to_json(value), parse_constant=lambda _: None), indent=2))  # JSON has no NaN
+    """Print `value` as JSON."""
+    print(json.dumps(json.loads(to_json(value), parse_constant=lambda _: None), indent=2))  # NaN becomes null
 
 
 def print_records(args: Namespace, records: Sequence[Mapping[str, Any]]) -> None:
+    """Print `records` as JSON if `args` asks for that, and otherwise as a table with their keys for a header."""
     if args.json:
         print_json(records)
     elif records:

@@ -2,15 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 
-from w2v.cli import options
+from w2v.cli import options, output_formats
 from w2v.corpus.source import Reading
-from w2v.corpus.text_files import list_files
-from w2v.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
+from w2v.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
 from w2v.phrases.rewriting import rewrite
 from w2v.settings import whole_number, worker_count
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to `parser`."""
     options.add_corpus(parser)
     parser.add_argument("-o", "--output", required=True, help="the text with phrases joined, in UTF-8")
     parser.add_argument("--min-count", type=int, default=5, help="rarer pairs never join (default: 5)")
@@ -26,14 +26,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--passes", type=int, default=1, help="each pass can double the length of a phrase (default: 1)"
     )
-    parser.add_argument("--save", metavar="PATH", help="also save the frozen phrases of the last pass")
+    parser.add_argument("--save", metavar="PATH", help="also save the phrases of all passes, for FrozenPhrases.load")
     parser.add_argument("--tokenizer", help="split raw text: simple or jieba")
     parser.add_argument("--encoding", default="utf-8", help="of the corpus (default: utf-8)")
     parser.add_argument("--workers", type=int, help="threads; by default, one for each core")
 
 
 def run(args: Namespace) -> None:
-    corpus = list_files(options.corpus_of(args))
+    """Carry out the command that the parsed `args` describe."""
+    corpus = options.corpus_of(args)
+    output_formats.refuse_other_formats(args.output, "This output is text, so end its name in .txt")
+    output_formats.require_native_name(args.save)
     options.check_outputs([args.output, args.save], corpus)
     connectors = (
         ENGLISH_CONNECTOR_WORDS if args.connector_words == "english" else args.connector_words.replace(",", " ").split()
@@ -53,4 +56,4 @@ def run(args: Namespace) -> None:
     ]
     rewrite(corpus, args.output, Reading(worker_count(args.workers), args.tokenizer, args.encoding), passes)
     if args.save:
-        passes[-1].freeze().save(args.save)
+        FrozenPhrases.chain(passes).save(args.save)

@@ -8,6 +8,7 @@ from w2v.model import Word2Vec
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to `parser`."""
     options.add_vectors(parser)
     parser.add_argument("words", nargs="*", help="(default: the 100 commonest in a picture, and all for the Projector)")
     parser.add_argument("-o", "--output", help="the picture: .png, .svg or .pdf")
@@ -17,9 +18,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    """Carry out the command that the parsed `args` describe."""
     if not args.output and (args.loss or not args.projector):
         raise ValueError("give -o for a picture, or --projector")
-    options.check_outputs([args.output], [args.vectors])
+    for_projector = plot.projector_paths(args.projector) if args.projector else ()
+    options.check_outputs([args.output, *for_projector], options.vector_files(args.vectors))
     if args.loss:
         plot.plot_loss(Word2Vec.load(args.vectors).history, args.output)
         return

@@ -1,14 +1,16 @@
 """Train a model on text."""
 
 import inspect
+import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
+from contextlib import redirect_stdout
 from functools import partial
 from typing import Any
 
 import w2v
 from w2v.callbacks import Callback, Checkpoint
-from w2v.cli import options
-from w2v.corpus.text_files import list_files
+from w2v.cli import options, output, output_formats
+from w2v.formats.files import File
 from w2v.model import Word2Vec
 
 
@@ -51,9 +53,10 @@ class _PrintLoss(Callback):
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to `parser`."""
     options.add_corpus(parser)
     parser.add_argument("-o", "--output", required=True, help="where to save the model, or its vectors")
-    options.add_format(parser)
+    output_formats.add_format(parser)
     defaults = inspect.signature(Word2Vec).parameters
     for name, (kind, meaning) in _PARAMETERS.items():
         default = defaults[name].default
@@ -73,8 +76,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--ray",
         metavar="ADDRESS",
         nargs="?",
-        const="local",
-        help="train on the Ray cluster at HOST:PORT or 'auto'; with no address, start Ray here",
+        const=os.environ.get("RAY_ADDRESS") or "local",
+        help="train on the Ray cluster at HOST:PORT or 'auto'; with no address, on RAY_ADDRESS's, or else here",
     )
     parser.add_argument("--num-workers", "--num_workers", type=int, metavar="N", help="Ray workers (default: 2)")
     parser.add_argument(
@@ -94,8 +97,20 @@ def _resumed(path: str | None, parameters: dict[str, Any]) -> Word2Vec:
 
 
 def run(args: Namespace) -> None:
-    corpus = list_files(options.corpus_of(args))
+    """Carry out the command that the parsed `args` describe."""
+    corpus, chosen = options.corpus_of(args), output_formats.format_of(args)
+    output_formats.require_native_name(args.checkpoint)
     options.check_outputs([args.output, args.checkpoint], corpus)
+    options.check_outputs([args.output], [args.resume])  # only the checkpoint is meant to replace the resumed file
+    with redirect_stdout(output.stream_for_messages([args.output, args.checkpoint])):
+        model = _trained(args, corpus)
+    if chosen == "native":
+        model.save(args.output)
+    else:
+        output_formats.save_vectors(model.wv, args.output, chosen)
+
+
+def _trained(args: Namespace, corpus: list[File]) -> Word2Vec:
     parameters = {name: value for name, value in vars(args).items() if name in _PARAMETERS}
     callbacks = ([Checkpoint(args.checkpoint)] if args.checkpoint else []) + ([] if args.quiet else [_PrintLoss()])
     progress = False if args.quiet else None
@@ -112,7 +127,4 @@ def run(args: Namespace) -> None:
             w2v.distributed.resume(model, corpus, workers=parameters.get("workers"), callbacks=callbacks, **cluster)
         else:
             model.resume(corpus_file=corpus, callbacks=callbacks)
-    if options.format_of(args) == "native":
-        model.save(args.output)
-    else:
-        options.save_vectors(model.wv, args)
+    return model

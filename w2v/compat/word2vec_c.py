@@ -1,7 +1,10 @@
 """word2vec.c's conventions: the word </s> for the end of a line, and its output files."""
 
+from __future__ import annotations
+
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import IO, Any, cast
 
 import numpy as np
@@ -25,7 +28,7 @@ _K_MEANS_ROUNDS = 10
 
 
 class _Lines(TextFiles, Encodable):
-    """Text in which a written </s> ends a sentence too. `ends` counts both kinds."""
+    """Text in which the word </s> ends a sentence, as a newline does. After a pass, `ends` counts both."""
 
     ends = 0
 
@@ -40,8 +43,21 @@ class _Lines(TextFiles, Encodable):
             yield text
 
 
-def train(model: Word2Vec, file: File, counts: dict[str, int] | None, vocabulary_only: bool) -> KeyedVectors:
-    """Train a new model on a file, by its own `counts` or those given. The vectors have </s> in row 0."""
+def train(
+    file: File, settings: Mapping[str, Any], counts: dict[str, int] | None, vocabulary_only: bool
+) -> KeyedVectors:
+    """Train a new model on a text, as word2vec.c does.
+
+    Args:
+        file: The text, or a folder of texts.
+        settings: Arguments for `Word2Vec`.
+        counts: The vocabulary with each word's count, or None to count the text.
+        vocabulary_only: Whether to stop before training, and so leave the vectors as they start.
+
+    Returns:
+        The vectors, with </s> in row 0 and each word's count as the attribute `count`.
+    """
+    model = Word2Vec(**settings)
     text = _Lines(list_files(file), Reading(model.workers, encoding=model.encoding))
     if counts is not None:
         model.build_vocab_from_freq({word: count for word, count in counts.items() if word != END})
@@ -50,7 +66,7 @@ def train(model: Word2Vec, file: File, counts: dict[str, int] | None, vocabulary
     elif vocabulary_only:
         model.build_vocab(text)
     else:
-        model._build_and_train(text, None)
+        model = Word2Vec(text, **settings)  # the constructor reads the text once, for both counting and training
     vectors = KeyedVectors(model.vector_size)
     ends = text.ends if counts is None else counts.get(END, 0)
     vectors.add_vectors([END], random_vectors(1, model.vector_size, seed=0, workers=1) / 2, {"count": [ends]})
@@ -59,7 +75,15 @@ def train(model: Word2Vec, file: File, counts: dict[str, int] | None, vocabulary
 
 
 def classes(vectors: Array, count: int) -> Array:
-    """Spherical k-means, from classes dealt out in turn."""
+    """Cluster vectors by their cosine with k-means. As in word2vec.c, row i starts in class i modulo `count`.
+
+    Args:
+        vectors: The matrix.
+        count: The number of classes.
+
+    Returns:
+        The class of each row.
+    """
     chosen = np.arange(len(vectors)) % whole_number("classes", count, 1)
     for _ in range(_K_MEANS_ROUNDS):
         occupied, members = np.unique(chosen, return_inverse=True)
@@ -69,12 +93,24 @@ def classes(vectors: Array, count: int) -> Array:
     return chosen
 
 
-def write_numbers(file: File, vectors: KeyedVectors, numbers: Array) -> None:
+def write_numbers(file: File, vectors: KeyedVectors, numbers: Array, encoding: str = "utf-8") -> None:
+    """Write a vocabulary or its classes: a line for each key, with a number.
+
+    Args:
+        file: Where to write.
+        vectors: The vectors whose keys to write.
+        numbers: A count or a class for each key.
+        encoding: The encoding of the file.
+    """
+    lines = io.BytesIO()
+    vector_writer.write_counts(lines, vector_writer.encode_keys(vectors.index_to_key, binary=False), numbers)
     with writing(file) as stream:
-        vector_writer.write_counts(stream, vector_writer.encode_keys(vectors.index_to_key, binary=False), numbers)
+        stream.write(lines.getvalue().decode().encode(encoding))
 
 
 class _SpaceBeforeNewline:
+    """A stream that puts a space before every newline that is written to it."""
+
     def __init__(self, stream: IO[bytes]) -> None:
         self.stream = stream
 
@@ -83,7 +119,13 @@ class _SpaceBeforeNewline:
 
 
 def write_vectors(file: File, vectors: KeyedVectors, binary: bool) -> None:
-    """As word2vec.c writes them: in row order, and in text with a space after every number."""
+    """Write vectors as word2vec.c does: in the order of their rows, and in text with a space after every number.
+
+    Args:
+        file: Where to write.
+        vectors: The vectors.
+        binary: Whether to write the binary format.
+    """
     with writing(file) as stream:
         stream.write(f"{len(vectors)} {vectors.vector_size}\n".encode())
         rows = stream if binary else cast(IO[bytes], _SpaceBeforeNewline(stream))

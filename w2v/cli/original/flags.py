@@ -1,14 +1,15 @@
-"""Flags with one dash."""
+"""Flags with one dash, as word2vec.c's programs have."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import Any
 
 Flags = Sequence[tuple[str, type, Any, str]]
-"""Name, type, default and meaning."""
+"""The name, type, default and meaning of each flag."""
 
 
 def add_flags(parser: ArgumentParser, flags: Flags) -> None:
+    """Add `flags` to `parser`."""
     for name, kind, default, meaning in flags:
         parser.add_argument(
             f"-{name}",
@@ -19,7 +20,7 @@ def add_flags(parser: ArgumentParser, flags: Flags) -> None:
 
 
 def shows_usage(args: Namespace, flags: Flags) -> bool:
-    """With no flags at all the programs print their usage, and that is no error."""
+    """Print the usage and return True if `args` sets none of `flags`. Otherwise -train is required."""
     if all(getattr(args, name.replace("-", "_")) == default for name, _, default, _ in flags):
         args.parser.print_help()
         return True

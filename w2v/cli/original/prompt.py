@@ -12,6 +12,7 @@ _ANSWERS = 40
 
 
 def questions(asking_for: str) -> Iterator[list[str]]:
+    """Prompt for `asking_for`, and yield the words of each line until EXIT or the end of standard input."""
     while True:
         print(f"Enter {asking_for} (EXIT to break): ", end="", flush=True)
         line = sys.stdin.readline()
@@ -23,7 +24,7 @@ def questions(asking_for: str) -> Iterator[list[str]]:
 
 
 def locate(vectors: KeyedVectors, words: list[str]) -> list[Key] | None:
-    """Print each word's row, up to the first that has none."""
+    """Print the row of each of `words` in `vectors`, and return their keys, or None at the first unknown word."""
     keys = keys_of(vectors, words)
     for key in keys:
         print(f"\nWord: {printable(key)}  Position in vocabulary: {vectors.get_index(key, -1)}")
@@ -34,6 +35,7 @@ def locate(vectors: KeyedVectors, words: list[str]) -> list[Key] | None:
 
 
 def answer(vectors: KeyedVectors, positive: list[Key], negative: list[Key], measure: str) -> None:
+    """Print the neighbours of `positive` less `negative`, with `measure` as the heading of their scores."""
     print(f"\n{'Word':>50}{measure:>22}\n{'-' * 72}")
     for key, score in vectors.most_similar(positive, negative, topn=_ANSWERS):
         print(f"{printable(key):>50}\t\t{score:f}")

@@ -2,9 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from w2v.cli import options
+from w2v.cli import options, output
 from w2v.cli.original.flags import add_flags, shows_usage
 from w2v.corpus.source import Reading
+from w2v.corpus.text_files import list_files
 from w2v.machine import usable_cores
 from w2v.phrases import Phrases
 from w2v.phrases.rewriting import rewrite
@@ -20,20 +21,23 @@ _FLAGS = (
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add this command's arguments to `parser`."""
     add_flags(parser, _FLAGS)
 
 
 def run(args: Namespace) -> None:
+    """Carry out the command that the parsed `args` describe."""
     if shows_usage(args, _FLAGS):
         return
     if not args.output:
         raise ValueError("-output must name the file to write")
-    options.check_outputs([args.output], [args.train])
+    options.check_outputs([args.output], list_files(args.train))
+    messages = output.stream_for_messages([args.output])
     phrases = Phrases(
         min_count=max(args.min_count, 1), threshold=args.threshold, scoring="word2phrase", max_vocab_size=350_000_000
     )
     phrases.min_count = args.min_count
-    print(f"Starting training using file {args.train}", flush=True)
+    print(f"Starting training using file {args.train}", file=messages, flush=True)
     rewrite(args.train, args.output, Reading(usable_cores(), encoding=args.encoding), [phrases])
     if args.debug > 0:
-        print(f"Words in train file: {phrases.corpus_word_count}")
+        print(f"Words in train file: {phrases.corpus_word_count}", file=messages)

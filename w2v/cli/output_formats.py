@@ -1,0 +1,68 @@
+"""Choosing an output's format by its name, and refusing a name that promises a format which w2v does not write."""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from w2v.formats.files import COMPRESSED_SUFFIXES
+from w2v.vectors.keyed_vectors import KeyedVectors
+
+_FORMATS = {"txt": "text", "text": "text", "vec": "text", "bin": "binary", "glove": "glove"}
+# People end a model's name in anything, as in .model, .kv or .v2, so only endings that name a format are refused.
+_OTHER_FORMATS = {
+    "a table format": "arrow avro csv dta feather ipc lance ods orc parq parquet pq psv tab tsv xls xlsx",
+    "an array format": "h5 hdf hdf5 mat mtx nc npy npz rda rdata rds zarr",
+    "a document format": "bson cbor htm html json jsonl md msgpack ndjson pdf toml xml yaml yml",
+    "another library's format": "ann annoy bvecs dill faiss fifu ftz fvecs ggml gguf hnsw ivecs joblib keras magnitude "
+    "onnx pb pickle pkl pt pth tflite tfrecord torch",
+    "a database format": "db duckdb lmdb mdb sql sqlite sqlite3",
+    "an archive format": "7z br bzip2 gzip lz lzma rar snappy tar tbz2 tgz txz z zip zstd",
+    "a picture format": "gif jpeg jpg png svg",
+}
+
+
+def _ending(path: str) -> str:
+    """Return the last suffix of a name that is not a compressor's, in lower case and without its dot."""
+    stem, suffix = os.path.splitext(path.lower())
+    return (os.path.splitext(stem)[1] if suffix in COMPRESSED_SUFFIXES else suffix).removeprefix(".")
+
+
+def refuse_other_formats(path: str, remedy: str) -> None:
+    """Raise a ValueError that ends in `remedy` if the name `path` promises a format that w2v does not write."""
+    for kind, endings in _OTHER_FORMATS.items():
+        if _ending(path) in endings.split():
+            raise ValueError(f"cannot write {path}: .{_ending(path)} is {kind} that w2v does not write. {remedy}")
+
+
+def require_native_name(path: str | None) -> None:
+    """Raise ValueError if `path`, which is to receive a native file, is named like text or another format."""
+    if path:
+        remedy = "This output is in the native format, so end its name in .w2v"
+        refuse_other_formats(path, remedy)
+        if _FORMATS.get(_ending(path)) in ("text", "glove"):  # .bin, on the other hand, may mean any binary file
+            raise ValueError(f"cannot write {path} as text. {remedy}")
+
+
+def add_format(parser: ArgumentParser) -> None:
+    """Add to `parser` the flag that chooses the format of `args.output`."""
+    parser.add_argument(
+        "--format",
+        "--to",
+        choices=["native", "text", "binary", "glove"],
+        help="of the output (default: text for .txt and .vec, binary for .bin, glove for .glove, and native for a name "
+        "that is no other format's)",
+    )
+
+
+def format_of(args: Namespace) -> str:
+    """Return the format that `--format` or the output's name asks for, or raise ValueError if w2v lacks it."""
+    if not args.format:
+        refuse_other_formats(args.output, "End the name in .w2v, .txt, .vec, .bin or .glove, or give --format")
+    return args.format or _FORMATS.get(_ending(args.output), "native")
+
+
+def save_vectors(vectors: KeyedVectors, path: str, chosen: str) -> None:
+    """Write `vectors` to `path` in the format `chosen`, which is a result of `format_of`."""
+    if chosen == "native":
+        vectors.save(path)
+    else:
+        vectors.save_word2vec_format(path, binary=chosen == "binary", write_header=chosen != "glove")
