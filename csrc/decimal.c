@@ -11,7 +11,7 @@ static const double POWERS_OF_TEN[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1
                                                        1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                                        1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-/* Correctly rounded while the power of ten is exact. */
+/* value * 10^exponent. It is correctly rounded if a double holds that power of ten exactly. */
 static double scaled(double value, int exponent)
 {
     if (abs(exponent) > EXACT_POWERS)
@@ -21,6 +21,7 @@ static double scaled(double value, int exponent)
 
 static bool is_digit(const char *at, const char *end) { return at < end && (unsigned)(*at - '0') < 10; }
 
+/* Whether [at, end) is the lower-case `word`, in either case. */
 static bool spells(const char *at, const char *end, const char *word)
 {
     while (at < end && *word && (*at | 0x20) == *word)
@@ -28,6 +29,7 @@ static bool spells(const char *at, const char *end, const char *word)
     return at == end && !*word;
 }
 
+/* Step past a sign if there is one, and return whether it is a minus. */
 static bool read_sign(const char **at, const char *end)
 {
     bool negative = *at < end && **at == '-';
@@ -35,6 +37,7 @@ static bool read_sign(const char **at, const char *end)
     return negative;
 }
 
+/* Like w2v_decimal_read, for a number without a sign. */
 static bool read_magnitude(const char *at, const char *end, bool exact, double *value)
 {
     const uint64_t full = 1000000000000000000u; /* digits past 19 are dropped */
@@ -49,7 +52,7 @@ static bool read_magnitude(const char *at, const char *end, bool exact, double *
     for (at += point; is_digit(at, end); at++)
         if (digits < full)
             digits = digits * 10 + (uint64_t)(*at - '0'), exponent--;
-    if (at - start == point) {
+    if (at - start == point) { /* there are no digits */
         *value = spells(start, end, "nan") ? NAN : INFINITY;
         return isnan(*value) || spells(start, end, "inf") || spells(start, end, "infinity");
     }
@@ -65,7 +68,7 @@ static bool read_magnitude(const char *at, const char *end, bool exact, double *
     }
     int power = exponent < -999 ? -999 : exponent > 999 ? 999 : (int)exponent;
     if (exact && (digits >> 53 || abs(power) > EXACT_POWERS)) {
-        char plain[32]; /* without a point, so the locale has no say */
+        char plain[32]; /* strtod's decimal point depends on the locale, so this text has none */
         snprintf(plain, sizeof plain, "%llue%d", (unsigned long long)digits, power);
         *value = strtod(plain, NULL);
     } else {
@@ -84,7 +87,8 @@ bool w2v_decimal_read(const char *text, const char *end, bool exact, double *val
     return true;
 }
 
-/* value = digits * 10^exponent, in the fewest digits from 7 up that read back; 9 always do. */
+/* Return `digits` and set `*exponent` so that digits * 10^exponent reads back as the positive `value`. Seven digits
+ * are tried first, then eight; nine are always enough. */
 static uint32_t round_trip_digits(float value, int *exponent)
 {
     int binary;

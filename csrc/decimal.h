@@ -4,10 +4,10 @@
 
 #include <stdbool.h>
 
-enum { W2V_LONGEST_DECIMAL = 16 };
+enum { W2V_LONGEST_DECIMAL = 16 }; /* the most characters that w2v_decimal_write writes */
 
-/* Read all of [text, end) as one number. Without `exact`, a number of over 15 digits or with a large
- * exponent may be a few units off in a double's last place, which a float does not show. */
+/* Read all of [text, end) as one number, and return false if it is none. Without `exact`, a number of over 15 digits
+ * or with a large exponent may be a few units off in a double's last place, which a float does not show. */
 bool w2v_decimal_read(const char *text, const char *end, bool exact, double *value);
 
 /* Write a short decimal that reads back as the same float, and return its end. */
