@@ -18,6 +18,7 @@ typedef struct {
     float *output; /* words x size, for negative sampling or full softmax; or NULL */
     bool full_softmax;
     uint32_t negative;
+    uint32_t sharing; /* the most windows that use the same negatives: 1, 2, 4 or 8 */
     const w2v_unigram_bucket *unigram;
 
     float *nodes; /* words x size, for hierarchical softmax; or NULL */
@@ -26,5 +27,13 @@ typedef struct {
     const uint32_t *points;
     uint32_t longest_path;
 } w2v_model;
+
+/* The most rows that one window is scored against. */
+static inline size_t w2v_most_outputs(const w2v_model *model)
+{
+    if (model->full_softmax)
+        return model->words;
+    return (model->output ? (size_t)model->negative + 1 : 0) + (model->nodes ? model->longest_path : 0);
+}
 
 #endif

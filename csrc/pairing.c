@@ -7,21 +7,17 @@
 bool w2v_pairs_pay(const w2v_model *model, uint32_t windows)
 {
     enum { LONG_ROW = 200 };
-    const bool has_kernel = model->skip_gram ? model->negative == W2V_USUAL_NEGATIVES && model->size % W2V_ALIASED_SIZE
-                                             : model->negative <= W2V_MOST_PAIRED_NEGATIVES && model->cbow_mean;
-    if (!has_kernel || !model->unigram || model->nodes || model->locks)
+    const bool has_kernel = !model->skip_gram && model->negative <= W2V_MOST_PAIRED_NEGATIVES && model->cbow_mean;
+    if (!has_kernel || !model->unigram || model->sharing == 1 || model->nodes || model->locks)
         return false;
     return model->left + model->right <= 2 * model->negative &&
            (windows == W2V_SPAN_WINDOWS || model->size >= LONG_ROW);
 }
 
-static bool has_repeat(const uint32_t *words, uint32_t count)
+/* A window stays single if it skips a negative, because that is its center, or if batches.c has limited it. */
+static bool may_pair(const w2v_window *window, uint32_t negative)
 {
-    bool found = false;
-    for (uint32_t i = 1; i < count; i++)
-        for (uint32_t j = 0; j < i; j++)
-            found |= words[i] == words[j];
-    return found;
+    return (window->outputs > negative) & (window->batch_inputs > 1);
 }
 
 void w2v_pair_windows(w2v_window *windows, uint32_t count, const w2v_noise *noise, uint32_t planned,
@@ -32,17 +28,13 @@ void w2v_pair_windows(w2v_window *windows, uint32_t count, const w2v_noise *nois
     memcpy(in_text, windows, count * sizeof *windows);
     for (uint32_t first = 0; first < W2V_MIN(sets, count); first++) {
         const size_t next_set = w2v_noise_set(noise, planned + first + 1) * negative;
-        /* Where a few words are most of the corpus, the steps of all of a skip-gram pair's inputs would overshoot. */
-        const uint32_t *words = noise->words + w2v_noise_set(noise, planned + first) * negative;
-        const bool steady = !model->skip_gram || !has_repeat(words, negative);
         for (uint32_t i = first, k = 0; i < count; i += 2 * sets, k++) {
             w2v_window *two = windows;
             *windows++ = in_text[i];
             if (i + sets >= count)
                 break;
             *windows++ = in_text[i + sets];
-            /* One that skips a negative, because that is its center, stays single. */
-            two->paired = steady && in_text[i].outputs > negative && in_text[i + sets].outputs > negative;
+            two->paired = may_pair(in_text + i, negative) && may_pair(in_text + i + sets, negative);
             two->alpha = two->paired ? (two->alpha + in_text[i + sets].alpha) / 2 : two->alpha;
             two->next_noise = (uint16_t)(next_set + k * negative / W2V_PAIRS_A_SET);
         }

@@ -7,16 +7,9 @@
 enum { OUTPUT_SLACK = 8, USUAL_OUTPUTS = 16384 };
 enum { COUNTED_PATHS = 8 }; /* one Huffman path in so many stands for them all in the uses of nodes */
 
-static size_t most_outputs(const w2v_model *model)
-{
-    if (model->full_softmax)
-        return model->words;
-    return (model->output ? (size_t)model->negative + 1 : 0) + (model->nodes ? model->longest_path : 0);
-}
-
 bool w2v_plan_init(w2v_plan *plan, const w2v_model *model, uint32_t windows)
 {
-    size_t most = most_outputs(model);
+    size_t most = w2v_most_outputs(model);
     windows = windows ? W2V_MIN(windows, W2V_SPAN_WINDOWS) : W2V_SPAN_WINDOWS;
     *plan = (w2v_plan){.most_windows = (uint32_t)W2V_MIN(USUAL_OUTPUTS / (most + 1) + 1, windows)};
     size_t capacity = plan->most_windows * most + OUTPUT_SLACK;
@@ -97,10 +90,10 @@ static uint32_t reach(const w2v_model *model, uint32_t side, uint64_t bits)
     return side - (model->shrink_windows ? w2v_below(bits, side) : 0);
 }
 
-/* The negatives of the span that starts with this one of the block's windows. */
-static void draw_noise(w2v_plan *plan, const w2v_model *model, uint32_t window)
+/* The negatives of the span that starts with this one of the block's windows, when at most `windows` are left. */
+static void draw_noise(w2v_plan *plan, const w2v_model *model, uint32_t window, uint32_t windows)
 {
-    w2v_noise_draw(&plan->noise, model, ~plan->block.seed, plan->block.position + plan->block.first + window);
+    w2v_noise_draw(&plan->noise, model, ~plan->block.seed, plan->block.position + plan->block.first + window, windows);
 }
 
 static void touch_rare_rows(const w2v_plan *plan, const w2v_model *model)
@@ -145,8 +138,8 @@ void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *
             w2v_include(output, plan->kept[center].word);
     }
     for (uint32_t window = 0; model->unigram && window < plan->last - plan->next; window += W2V_SPAN_WINDOWS) {
-        draw_noise(plan, model, window);
-        for (uint32_t i = 0; i < plan->noise.sets * model->negative; i++)
+        draw_noise(plan, model, window, plan->last - plan->next - window);
+        for (uint32_t i = 0; i < plan->noise.drawn * model->negative; i++)
             w2v_include(output, plan->noise.words[i]);
     }
     for (uint32_t word = 0; model->full_softmax && word < model->words; word++)
@@ -229,7 +222,8 @@ static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weig
         }
         float alpha = (float)(block.alpha - block.decay * (double)(int64_t)W2V_MIN(position, block.last_position));
         plan->windows[count++] =
-            (w2v_window){center - left, center, center + right + 1, first, outputs - first, .alpha = alpha};
+            (w2v_window){center - left, center,           center + right + 1, first,          outputs - first,
+                         alpha,         W2V_BATCH_INPUTS, W2V_BATCH_OUTPUTS,  .paired = false};
         work += model.skip_gram ? (uint64_t)(left + right) * (outputs - first) : left + right + outputs - first;
     }
     plan->next = center;
@@ -247,11 +241,15 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *model, w2v_weights *weigh
     if (model->nodes)
         prefetch_paths(plan, model, W2V_MIN(plan->last, plan->next + room));
     if (model->unigram && in_span == 0) {
-        draw_noise(plan, model, plan->planned);
+        draw_noise(plan, model, plan->planned, plan->last - plan->next);
         w2v_noise_find_rows(&plan->noise, model, &weights->output);
+        w2v_batches_note_noise(&plan->batches, &plan->noise, model->negative);
     }
     find_windows(plan, model, *weights, room, most_work);
     touch_rare_rows(plan, model);
+    if (plan->window_count)
+        w2v_batches_limit(&plan->batches, plan->windows, plan->window_count, plan->planned, plan->kept, &plan->noise,
+                          model);
     if (plan->in_pairs)
         w2v_pair_windows(plan->windows, plan->window_count, &plan->noise, plan->planned, model);
     plan->planned += plan->window_count;

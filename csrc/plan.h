@@ -3,6 +3,7 @@
 #ifndef W2V_PLAN_H
 #define W2V_PLAN_H
 
+#include "batches.h"
 #include "model.h"
 #include "noise.h"
 #include "replica.h"
@@ -22,10 +23,6 @@ typedef struct {
 } w2v_block;
 
 typedef struct {
-    uint32_t word, offset, sentence;
-} w2v_kept;
-
-typedef struct {
     w2v_block block;
     w2v_kept *kept;
     float **inputs; /* the row of each kept word */
@@ -41,6 +38,7 @@ typedef struct {
     uint64_t work;   /* input-output pairs in these windows */
 
     w2v_noise noise;
+    w2v_batches batches;
     uint32_t planned; /* the block's windows so far. No plan runs past the end of a span */
     bool in_pairs;    /* see pairing.h */
 } w2v_plan;

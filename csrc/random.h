@@ -5,16 +5,15 @@
 
 #include <stdint.h>
 
+#define W2V_GOLDEN_STEP 0x9E3779B97F4A7C15u /* 2^64 over the golden ratio */
+
 static inline uint64_t w2v_random(uint64_t seed, uint64_t counter)
 {
-    uint64_t z = seed + (counter + 1) * 0x9E3779B97F4A7C15u;
+    uint64_t z = seed + (counter + 1) * W2V_GOLDEN_STEP;
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9u;
     z = (z ^ z >> 27) * 0x94D049BB133111EBu;
     return z ^ z >> 31;
 }
-
-/* A cheap further draw (Knuth's MMIX generator), for short runs that start from a w2v_random. */
-static inline uint64_t w2v_random_after(uint64_t bits) { return bits * 6364136223846793005u + 1442695040888963407u; }
 
 /* Uniform in [0, bound), from the high half of `bits`. */
 static inline uint32_t w2v_below(uint64_t bits, uint32_t bound) { return (uint32_t)((bits >> 32) * bound >> 32); }

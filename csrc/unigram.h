@@ -16,12 +16,14 @@ typedef struct {
  * that is true of them all. False if memory ran out. */
 bool w2v_unigram_build(const int64_t *counts, uint32_t words, double exponent, w2v_unigram_bucket *table);
 
-static inline uint32_t w2v_unigram_draw(const w2v_unigram_bucket *table, uint32_t words, uint64_t bits)
+/* The word at `place` / 2^64 of the way through the table. */
+static inline uint32_t w2v_unigram_at(const w2v_unigram_bucket *table, uint32_t words, uint64_t place)
 {
-    uint32_t word = w2v_below(bits, words);
+    const uint64_t scaled = (place >> 32) * words + ((place & UINT32_MAX) * words >> 32);
+    uint32_t word = (uint32_t)(scaled >> 32);
     w2v_unigram_bucket bucket = table[word];
     /* A mask, because a branch here would be a coin toss that waits on a cache miss. */
-    uint32_t use_alias = 0u - ((uint32_t)bits >= bucket.own_share);
+    uint32_t use_alias = 0u - ((uint32_t)scaled >= bucket.own_share);
     return word ^ ((word ^ bucket.alias) & use_alias);
 }
 

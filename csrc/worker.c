@@ -26,7 +26,7 @@ w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, w2v_merge
     if (init_weights(&worker->weights, model, privacy.rows) && w2v_plan_init(&worker->plan, model, privacy.windows) &&
         w2v_scratch_init(&worker->hidden, 2, model->size) &&
         w2v_scratch_init(&worker->gradients, W2V_BATCH_INPUTS, model->size) &&
-        w2v_scratch_init(&worker->steps, 2 * W2V_BATCH_INPUTS, W2V_STEP_STRIDE) &&
+        w2v_scratch_init(&worker->steps, W2V_BATCH_INPUTS, W2V_STEP_STRIDE) &&
         w2v_scratch_init(&worker->softmax, W2V_BATCH_INPUTS, model->full_softmax ? model->words + W2V_TILE_LANES : 0))
         return worker;
     w2v_worker_free(worker);

@@ -6,10 +6,8 @@
 #include "sigmoid.h"
 
 enum {
-    W2V_TILE = 6,           /* outputs scored at once */
-    W2V_TILE_LANES = 8,     /* floats that their scores take up */
-    W2V_BATCH_INPUTS = 10,  /* the most inputs... */
-    W2V_BATCH_OUTPUTS = 24, /* ...and outputs that are scored before any of them moves */
+    W2V_TILE = 6,       /* outputs scored at once */
+    W2V_TILE_LANES = 8, /* floats that their scores take up */
     W2V_STEP_STRIDE = 32,
 };
 
@@ -36,7 +34,7 @@ struct w2v_worker {
     w2v_plan plan;
     w2v_scratch hidden;    /* CBOW's combined context, for each window of a pair */
     w2v_scratch gradients; /* updates on their way to input rows, one for each input of a batch */
-    w2v_scratch steps;     /* alpha * (label - prediction), by input and output of a batch or two */
+    w2v_scratch steps;     /* alpha * (label - prediction), by input and output of a batch */
     w2v_scratch softmax;   /* the same for a whole vocabulary */
 };
 

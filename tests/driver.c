@@ -58,6 +58,7 @@ static int train(void)
         .output = p->ns || p->softmax ? weights + floats : NULL,
         .full_softmax = p->softmax,
         .negative = p->ns ? (uint32_t)p->negative : 0,
+        .sharing = 8,
         .unigram = p->ns ? unigram : NULL,
         .nodes = p->hs ? weights + 2 * floats : NULL,
         .path_starts = starts,

@@ -45,18 +45,9 @@ def descend(inputs, context, objectives, sg, cbow_mean, alpha, locks):
     return loss
 
 
-def random_bits(seed, counter):
-    """SplitMix64, as in csrc/random.h."""
-    z = (seed + (counter + 1) * 0x9E3779B97F4A7C15) % 2**64
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9 % 2**64
-    z = (z ^ z >> 27) * 0x94D049BB133111EB % 2**64
-    return z ^ z >> 31
-
-
 def negatives(seed, window, buckets, count, sets):
-    """The noise words that the kernel draws for this one of a first block's windows."""
-    bits = random_bits(~seed % 2**64, window - window % 256 + window % sets)
-    for _ in range(count):
-        bits = (bits * 6364136223846793005 + 1442695040888963407) % 2**64
-        word = (bits >> 32) * len(buckets) >> 32
-        yield word if bits % 2**32 < buckets[word, 0] else int(buckets[word, 1])
+    """The noise words that the kernel draws for this one of a first block's windows, as in csrc/noise.c."""
+    first = (window // 256 * sets + window % sets) * count
+    for draw in range(first, first + count):
+        word, within = divmod((~seed + draw * 0x9E3779B97F4A7C15) % 2**64 * len(buckets) >> 32, 2**32)
+        yield word if within < buckets[word, 0] else int(buckets[word, 1])

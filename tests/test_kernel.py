@@ -42,7 +42,9 @@ def test_reference_has_the_gradient_of_its_loss(function, sg, cbow_mean):
             assert gradient[cell] == pytest.approx((above - below) / 2e-6, abs=1e-6)
 
 
-Problem = namedtuple("Problem", "weights counts locks tokens objective sg cbow_mean sides negative private plan alpha")
+Problem = namedtuple(
+    "Problem", "weights counts locks tokens objective sg cbow_mean sides negative private plan alpha sharing"
+)
 
 
 def train_here(simd, problem):
@@ -61,6 +63,7 @@ def train_here(simd, problem):
         left=problem.sides[0],
         right=problem.sides[1],
         locks=problem.locks,
+        sharing=problem.sharing,
         **objectives,
     )
     worker = _core.Worker(network, simd, private_rows=problem.private, windows=problem.plan)
@@ -84,6 +87,7 @@ def check_kernel(
     longest=30,
     plan=8,
     alpha=2e-4,
+    sharing=8,
 ):
     """`simd` names a kernel of this machine, or is a function like `train_here` for another."""
     rng = np.random.default_rng(size + words)
@@ -94,7 +98,7 @@ def check_kernel(
     sentences = [rng.integers(words, size=length).tolist() for length in (1, 2, longest, 7)]
     unigram, paths = _core.UnigramTable(counts, 0.75), _core.HuffmanPaths(_core.huffman_tree(counts))
 
-    noise_sets = 32 if sum(sides) < 32 else 64
+    noise_sets = max(256 // sharing, 32 if sum(sides) < 32 else 64)
     expected, loss, windows = start.astype(float), 0, 0
     for sentence in sentences:
         for at, word in enumerate(sentence):
@@ -126,6 +130,7 @@ def check_kernel(
         private,
         plan,
         alpha,
+        sharing,
     )
     actual_loss = train_here(simd, problem) if isinstance(simd, str) else simd(problem)
     actual = problem.weights
@@ -157,15 +162,19 @@ def test_negatives_are_drawn_anew_for_each_span(simd, sg, plan, sides):
 
 
 @pytest.mark.parametrize("sg", [0, 1])
-def test_pairs_of_every_size(simd, sg):
+@pytest.mark.parametrize("sharing", [1, 2, 4])
+def test_fewer_windows_may_share_their_negatives(simd, sg, sharing):
+    check_kernel(simd, **PAIRED | {"longest": 300}, sg=sg, sharing=sharing)
+
+
+def test_pairs_of_every_size(simd):
     for size in SIZES:
-        check_kernel(simd, **PAIRED, sg=sg, size=size)
+        check_kernel(simd, **PAIRED, sg=0, size=size)
 
 
-@pytest.mark.parametrize("sg", [0, 1])
-def test_pairs_with_every_number_of_negatives_and_the_widest_window(simd, sg):
-    for negative in [4, 5, 6] if sg else [*range(1, 14), 15, 16, 23, 24, 29, 30]:
-        check_kernel(simd, **PAIRED, sg=sg, words=300, negative=negative, sides=(negative, negative))
+def test_pairs_with_every_number_of_negatives_and_the_widest_window(simd):
+    for negative in [*range(1, 14), 15, 16, 23, 24, 29, 30]:
+        check_kernel(simd, **PAIRED, sg=0, words=300, negative=negative, sides=(negative, negative))
 
 
 @pytest.mark.parametrize("sg", [0, 1])

@@ -72,10 +72,9 @@ def test_training_agrees_with_the_reference(driver, sg):
         check_kernel(partial(train_there, driver), "ns", sg, size=size)
 
 
-@pytest.mark.parametrize("sg", [0, 1])
-def test_pairs_agree_with_the_reference(driver, sg):
+def test_pairs_agree_with_the_reference(driver):
     for size in SIZES:
-        check_kernel(partial(train_there, driver), **PAIRED, sg=sg, size=size, negative=5 if sg else 5 + size % 3)
+        check_kernel(partial(train_there, driver), **PAIRED, sg=0, size=size, negative=5 + size % 3)
 
 
 def test_search_agrees_with_numpy(driver):

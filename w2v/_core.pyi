@@ -92,6 +92,7 @@ class Network:
         unigram: UnigramTable | None = None,
         nodes: NDArray[np.float32] | None = None,
         paths: HuffmanPaths | None = None,
+        sharing: int = 8,
     ) -> None: ...
 
 class Worker:

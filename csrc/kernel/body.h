@@ -5,7 +5,6 @@
  * The architectures here choose a window's inputs; plan.c has chosen its outputs. */
 #include "../dispatch.h"
 #include "cbow_pair.h"
-#include "skip_gram_pair.h"
 #include "step.h"
 #include "sum.h"
 
@@ -20,8 +19,8 @@ static void add_locked(const w2v_worker *worker, const w2v_window *window, uint3
 /* Each context word predicts the center by itself. They share the window's outputs. */
 W2V_INLINE void skip_gram(w2v_worker *worker, const w2v_window *window, context words, size_t size, likelihood *seen)
 {
-    for (uint32_t done = 0; done < words.count; done += W2V_BATCH_INPUTS) {
-        const uint32_t count = W2V_MIN(words.count - done, W2V_BATCH_INPUTS);
+    for (uint32_t done = 0; done < words.count; done += window->batch_inputs) {
+        const uint32_t count = W2V_MIN(words.count - done, window->batch_inputs);
         batch in = {words.rows + done, words.rows + done, count, 1, 1};
         float *gradients[W2V_BATCH_INPUTS];
         if (worker->model.locks) {
@@ -43,7 +42,7 @@ W2V_INLINE void cbow(w2v_worker *worker, const w2v_window *window, context words
     const float fraction = 1 / (float)words.count;
     float *hidden = worker->hidden.data, *gradient = worker->gradients.data;
     const float scale = worker->model.cbow_mean ? fraction : 1;
-    const bool scored = scores_while_summing(window->outputs, size);
+    const bool scored = scores_while_summing(W2V_MIN(window->outputs, window->batch_outputs), size);
     if (scored)
         sum_and_score(hidden, words.rows, words.count, scale, worker->plan.outputs + window->first_output,
                       worker->steps.data, size);
@@ -78,10 +77,7 @@ W2V_INLINE void train_windows(w2v_worker *worker, size_t size)
         const context words = without_center(inputs, window, &center);
         if (window->paired) {
             const context both[] = {words, without_center(inputs, window + 1, &second_center)};
-            if (worker->model.skip_gram)
-                skip_gram_pair(worker, window, both, size, &seen);
-            else
-                cbow_pair(worker, window, both, size, &seen);
+            cbow_pair(worker, window, both, size, &seen);
             inputs[window[1].center] = second_center;
             i++;
         } else if (worker->model.skip_gram) {

@@ -52,7 +52,10 @@ W2V_INLINE void cbow_pair(w2v_worker *worker, const w2v_window *windows, const c
     }
     score_pair(two.steps[0], two.hidden, size, worker->plan.outputs + windows->first_output, two.rows.centers[1],
                negative + 1);
-    binary_steps(worker, windows, 0, negative + 1, two.hidden, 2, two.steps[0], true, size, seen);
+    if (binary_steps(worker, windows, 0, negative + 1, two.hidden, 2, two.steps[0], true, size, seen))
+        for (int w = 0; w < 2; w++)
+            shorten_runaway_steps(two.steps[w], two.hidden + w, 1, contexts[0].count + contexts[1].count,
+                                  worker->plan.outputs + windows[w].first_output, negative + 1, windows->alpha, size);
     update_mean_pair(&two, negative, size);
     worker->predictions += 2;
 }

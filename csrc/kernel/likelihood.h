@@ -33,7 +33,8 @@ W2V_INLINE void likelihood_expect(likelihood *seen, uint32_t count, uint32_t spa
 /* An error of e means that the label was given the probability 1 - |e|. */
 W2V_INLINE void likelihood_add(likelihood *seen, oct errors)
 {
-    seen->products = oct_mul(seen->products, oct_at_least(oct_sub(oct_set(1), oct_abs(errors)), LEAST_PROBABILITY));
+    const oct probabilities = oct_sub(oct_set(1), oct_abs(errors));
+    seen->products = oct_mul(seen->products, oct_max(oct_set(LEAST_PROBABILITY), probabilities));
 }
 
 W2V_INLINE double likelihood_loss(const likelihood *seen)

@@ -17,11 +17,19 @@ W2V_INLINE void oct_store(float *to, oct a) { memcpy(to, &a, sizeof a); }
 W2V_INLINE oct oct_sub(oct a, oct b) { OCT_OF(a.lane[i] - b.lane[i]); }
 W2V_INLINE oct oct_mul(oct a, oct b) { OCT_OF(a.lane[i] * b.lane[i]); }
 W2V_INLINE oct oct_abs(oct a) { OCT_OF(fabsf(a.lane[i])); }
-W2V_INLINE oct oct_at_least(oct a, float floor) { OCT_OF(W2V_MAX(floor, a.lane[i])); }
+W2V_INLINE oct oct_max(oct a, oct b) { OCT_OF(W2V_MAX(a.lane[i], b.lane[i])); } /* NaN in `b` is passed on */
 W2V_INLINE oct oct_sums(const vec *v) { OCT_OF(i < W2V_TILE ? vec_sum(v[i]) : 0); }
 W2V_INLINE oct oct_sigmoid(const w2v_sigmoid_table *table, oct x)
 {
     OCT_OF(i < W2V_TILE ? w2v_sigmoid(table, x.lane[i]) : 0.5f);
+}
+
+W2V_INLINE bool oct_any_at_least(oct a, float least)
+{
+    bool found = false;
+    for (int i = 0; i < W2V_TILE; i++)
+        found |= a.lane[i] >= least;
+    return found;
 }
 
 /* Scale positive lanes into [1, 2), and give the sum of the powers of two that were taken out. */

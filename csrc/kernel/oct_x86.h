@@ -9,7 +9,12 @@ W2V_INLINE void oct_store(float *to, oct a) { _mm256_storeu_ps(to, a); }
 W2V_INLINE oct oct_sub(oct a, oct b) { return _mm256_sub_ps(a, b); }
 W2V_INLINE oct oct_mul(oct a, oct b) { return _mm256_mul_ps(a, b); }
 W2V_INLINE oct oct_abs(oct a) { return _mm256_andnot_ps(oct_set(-0.0f), a); }
-W2V_INLINE oct oct_at_least(oct a, float floor) { return _mm256_max_ps(oct_set(floor), a); }
+W2V_INLINE oct oct_max(oct a, oct b) { return _mm256_max_ps(a, b); } /* NaN in `b` is passed on */
+
+W2V_INLINE bool oct_any_at_least(oct a, float least)
+{
+    return _mm256_movemask_ps(_mm256_cmp_ps(a, oct_set(least), _CMP_GE_OQ));
+}
 
 /* [a0 + a2, b0 + b2, a1 + a3, b1 + b3] in each half */
 W2V_INLINE oct fold_two(oct a, oct b) { return _mm256_add_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b)); }

@@ -10,19 +10,22 @@
 
 #include "../softmax.h"
 #include "likelihood.h"
+#include "runaway.h"
 #include "score.h"
 #include "update.h"
 
-/* Turn one tile's scores into steps. */
-W2V_INLINE void sigmoid_steps(const w2v_worker *worker, float *scores, uint32_t count, const float *labels,
-                              uint32_t width, float alpha, likelihood *seen)
+/* Turn one tile's scores into steps. Returns each lane's largest error, or that of `worst` if it is larger. */
+W2V_INLINE oct sigmoid_steps(const w2v_worker *worker, float *scores, uint32_t count, const float *labels,
+                             uint32_t width, float alpha, oct worst, likelihood *seen)
 {
     likelihood_expect(seen, count, W2V_TILE_LANES - width);
     for (uint32_t m = 0; m < count; m++, scores += W2V_STEP_STRIDE) {
         oct errors = oct_sub(oct_load(labels), oct_sigmoid(&worker->sigmoid, oct_load(scores)));
         oct_store(scores, oct_mul(errors, oct_set(alpha)));
         likelihood_add(seen, errors);
+        worst = oct_max(worst, oct_abs(errors));
     }
+    return worst;
 }
 
 /* Softmax needs every score before it can give any step. */
@@ -37,18 +40,22 @@ static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *c
                                           worker->plan.kept[window->center].word, window->alpha);
 }
 
-/* The steps for `width` of a window's outputs, from `first` on. `scored`: the first tile's scores are there already. */
-W2V_INLINE void binary_steps(w2v_worker *worker, const w2v_window *window, uint32_t first, uint32_t width,
+/* The steps for `width` of a window's outputs, from `first` on. `scored`: the first tile's scores are there already.
+ * True if some step needs runaway.h. */
+W2V_INLINE bool binary_steps(w2v_worker *worker, const w2v_window *window, uint32_t first, uint32_t width,
                              float *const *inputs, uint32_t count, float *steps, bool scored, size_t size,
                              likelihood *seen)
 {
     float *const *outputs = worker->plan.outputs + window->first_output + first;
     const float *labels = worker->plan.labels + window->first_output + first;
+    oct worst = oct_set(0);
     for (uint32_t n = 0; n < width; n += W2V_TILE) {
         if (!scored || n > 0)
             score(steps + n, W2V_STEP_STRIDE, inputs, count, size, outputs + n, width - n);
-        sigmoid_steps(worker, steps + n, count, labels + n, W2V_MIN(width - n, W2V_TILE), window->alpha, seen);
+        worst = sigmoid_steps(worker, steps + n, count, labels + n, W2V_MIN(width - n, W2V_TILE), window->alpha, worst,
+                              seen);
     }
+    return oct_any_at_least(worst, 1);
 }
 
 /* `scored`: the first tile's scores are in `worker->steps` already. */
@@ -60,16 +67,16 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *
     float *steps = worker->steps.data;
     if (worker->model.full_softmax)
         softmax_steps(worker, window, inputs, count);
-    for (uint32_t done = 0; done < window->outputs; done += W2V_BATCH_OUTPUTS) {
-        const uint32_t width = W2V_MIN(window->outputs - done, W2V_BATCH_OUTPUTS);
+    for (uint32_t done = 0; done < window->outputs; done += window->batch_outputs) {
+        const uint32_t width = W2V_MIN(window->outputs - done, window->batch_outputs);
+        float *const *outputs = worker->plan.outputs + window->first_output + done;
         if (worker->model.full_softmax) {
             for (uint32_t m = 0; m < count; m++)
                 memcpy(steps + m * W2V_STEP_STRIDE, w2v_scratch_row(&worker->softmax, m) + done, width * sizeof(float));
-        } else {
-            binary_steps(worker, window, done, width, inputs, count, steps, scored && done == 0, size, seen);
+        } else if (binary_steps(worker, window, done, width, inputs, count, steps, scored && done == 0, size, seen)) {
+            shorten_runaway_steps(steps, inputs, count, in->fan, outputs, width, window->alpha, size);
         }
-        update(in, steps, worker->plan.outputs + window->first_output + done, width,
-               stream_after(worker, window, done, size), size);
+        update(in, steps, outputs, width, stream_after(worker, window, done, size), size);
     }
 }
 

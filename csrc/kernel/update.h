@@ -1,6 +1,9 @@
 /* Moving a batch's rows: outputs[n] += steps[m][n] * inputs[m], and input m's receivers += steps[m][n] * outputs[n].
  * Every store adds to a fresh load, so a row that comes up twice gets both of its updates.
  * `height` (inputs) and `width` (registers of a row) are constants wherever these are inlined. */
+#ifndef W2V_UPDATE_H
+#define W2V_UPDATE_H
+
 #include "prefetch.h"
 #include "rows.h"
 
@@ -163,3 +166,5 @@ W2V_INLINE void update(const batch *in, const float *steps, float *const *output
         }
     }
 }
+
+#endif

@@ -2,7 +2,7 @@
 
 cdef extern from "dispatch.h" nogil:
     ctypedef struct w2v_model:
-        uint32_t words, size, left, right, negative, longest_path
+        uint32_t words, size, left, right, negative, sharing, longest_path
         float *input
         float *output
         float *nodes
@@ -62,6 +62,7 @@ cdef class Network:
         self, *, float[:, ::1] input not None, const uint32_t[::1] keep not None, bint skip_gram, bint cbow_mean,
         bint shrink_windows, uint32_t left, uint32_t right, const float[::1] locks=None, float[:, ::1] output=None,
         uint32_t negative=0, UnigramTable unigram=None, float[:, ::1] nodes=None, HuffmanPaths paths=None,
+        uint32_t sharing=8,
     ):
         cdef Py_ssize_t words = input.shape[0], size = input.shape[1]
         require(0 < words < INT32_MAX and 0 < size < INT32_MAX and keep.shape[0] == words, "a row and a chance a word")
@@ -70,7 +71,8 @@ cdef class Network:
         cdef w2v_model *model = &self.model
         model.words, model.size, model.input, model.keep = words, size, &input[0, 0], &keep[0]
         model.skip_gram, model.cbow_mean, model.shrink_windows = skip_gram, cbow_mean, shrink_windows
-        model.left, model.right = left, right
+        require(sharing in (1, 2, 4, 8), "negatives shared by 1, 2, 4 or 8 windows")
+        model.left, model.right, model.sharing = left, right, sharing
         if locks is not None:
             require(locks.shape[0] == words, "a lock factor a word")
             model.locks = &locks[0]

@@ -1,7 +1,6 @@
 """A model's training runs: epochs, callbacks and history."""
 
 import logging
-import math
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,7 +8,6 @@ from itertools import chain, islice
 from typing import Any
 
 from w2v import _core
-from w2v.arrays import all_finite
 from w2v.corpus.epochs import Epochs, Stored, Streamed
 from w2v.corpus.fit import FitCheck
 from w2v.corpus.inputs import names_files
@@ -18,6 +16,7 @@ from w2v.formats.files import File
 from w2v.machine import simd
 from w2v.model.vocabulary import Vocabulary
 from w2v.settings import real_number, whole_number
+from w2v.training.divergence import require_steady
 from w2v.training.passes import Pass
 from w2v.training.progress import progress_bar
 from w2v.training.run import Advance, Epoch, Run, Tally
@@ -176,7 +175,8 @@ class Trainer(Vocabulary):
             tally = train_epoch(run, advance)
         finally:
             self.wv.norms = None
-        self._check_finite(run, tally)
+        outputs = self._outputs
+        require_steady(tally.loss, max(run.start_alpha, run.end_alpha), self.wv.vectors, outputs.syn1neg, outputs.syn1)
 
         run.done, run.tokens = run.done + 1, tally.read
         epoch = Epoch(
@@ -189,12 +189,3 @@ class Trainer(Vocabulary):
             "epoch %d/%d: loss %.4f, %d words in %.1f s", run.done, run.epochs, epoch.loss, epoch.words, epoch.seconds
         )
         return tally
-
-    def _check_finite(self, run: Run, tally: Tally) -> None:
-        """An overflow soon reaches the loss. Only a huge step can overflow a row that is not scored again."""
-        alpha = max(run.start_alpha, run.end_alpha)
-        matrices = self.wv.vectors, self._outputs.syn1neg, self._outputs.syn1
-        if not math.isfinite(tally.loss) or (alpha > 0.5 and not all(m is None or all_finite(m) for m in matrices)):
-            raise FloatingPointError(
-                f"the weights are no longer finite: alpha={alpha:g} is too large, or the vectors held NaN to begin with"
-            )

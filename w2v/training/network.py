@@ -12,6 +12,8 @@ from w2v.settings import MOST_SOFTMAX_WORDS, Settings, window_sides
 from w2v.training.outputs import Outputs, trainable
 
 ALWAYS = np.iinfo(np.uint32).max
+FEWEST_DRAWS = 40
+"""How often the average word should be drawn as a negative in an epoch."""
 
 
 def keep_chances(counts: Counts, sample: float) -> Array:
@@ -45,6 +47,10 @@ class Tables:
         return _core.UnigramTable(self.counts, self.ns_exponent)
 
     @cached_property
+    def mean_count(self) -> float:
+        return float(self.counts.mean())
+
+    @cached_property
     def paths(self) -> _core.HuffmanPaths:
         assert self.tree is not None
         return _core.HuffmanPaths(self.tree)
@@ -56,6 +62,16 @@ def check_softmax_size(settings: Settings, words: int) -> None:
             f"full_softmax scores every word for every prediction, so it is limited to {MOST_SOFTMAX_WORDS:,} words, "
             f"and there are {words:,}: use negative sampling (negative=5) or hs=1, or set max_final_vocab"
         )
+
+
+def _sharing(settings: Settings, mean_count: float) -> int:
+    """How many windows use the same negatives.
+
+    Sharing saves fetching rows, but a word then takes its steps as a negative in a few bursts. That costs accuracy
+    where the corpus is short for its vocabulary, so windows share only as far as the average word is still drawn often.
+    """
+    draws = mean_count * settings.negative
+    return next((sharing for sharing in (8, 4, 2) if draws / sharing >= FEWEST_DRAWS), 1)
 
 
 def _lock_factors(locks: Any, words: int) -> Floats | None:
@@ -90,6 +106,7 @@ def network(
         arguments["output"] = outputs.syn1neg = trainable("syn1neg", outputs.syn1neg, vectors.shape)
     if settings.negative and not settings.full_softmax:
         arguments |= {"negative": settings.negative, "unigram": tables.unigram}
+        arguments["sharing"] = _sharing(settings, tables.mean_count)
     if settings.hs:
         outputs.syn1 = trainable("syn1", outputs.syn1, vectors.shape)
         arguments |= {"nodes": outputs.syn1, "paths": tables.paths}

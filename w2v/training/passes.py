@@ -13,6 +13,9 @@ from w2v.training.rounds import round_size, train_in_rounds
 from w2v.training.run import Advance, Schedule, Tally
 from w2v.training.threads import new_worker, train_freely
 
+FEWEST_BLOCKS = 4
+"""A free worker's blocks in a pass. With fewer, some would still train at a high rate as the pass ends."""
+
 
 class Pass:
     """`pieces` hold about `tokens`. With several `parts` they hold just that, and `train` does one a call."""
@@ -30,6 +33,8 @@ class Pass:
         part = max(math.ceil(tokens / parts), 1)
         size = blocks.block_size(part, settings.workers)
         self._workers = min(settings.workers, math.ceil(part / size))
+        if not settings.deterministic:
+            self._workers = min(self._workers, math.ceil(max(tokens, 1) / (size * FEWEST_BLOCKS)))
         self._hire = partial(new_worker, network, settings, self._workers, tokens)
         self._in_rounds = settings.deterministic and self._workers > 1
         size = round_size(tokens, self._workers) if self._in_rounds else size
