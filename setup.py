@@ -11,7 +11,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-# No -march and no -ffast-math: csrc/dispatch.c picks an instruction set at run time.
+# No -march and no -ffast-math: csrc/kernel/dispatch.c picks an instruction set at run time.
 FLAGS = {"msvc": ["/O2", "/std:c11"]}
 UNIX_FLAGS = ["-O3", "-std=c11", "-g0", "-fno-wrapv", "-fvisibility=hidden"]
 
@@ -37,8 +37,8 @@ class BuildWithFlags(build_ext):
 
 core = Extension(
     "w2v._core",
-    sources=["w2v/_core.pyx", *sorted(glob("csrc/**/*.c", recursive=True))],
-    depends=sorted(glob("csrc/**/*.h", recursive=True)),
+    sources=["w2v/_core.pyx", *sorted(glob("csrc/*/*.c"))],  # csrc/reference.c is only for the tests
+    depends=sorted(glob("csrc/*/*.h")),
     include_dirs=["csrc"],
     libraries=[] if sys.platform == "win32" else ["m"],
     define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],

@@ -2,8 +2,8 @@
  * arrays come on standard input, and results go to standard output. */
 #include <stdio.h>
 
-#include "dispatch.h"
-#include "huffman.h"
+#include "kernel/dispatch.h"
+#include "train/huffman.h"
 
 static void *take(size_t bytes)
 {

@@ -46,7 +46,7 @@ def descend(inputs, context, objectives, sg, cbow_mean, alpha, locks):
 
 
 def negatives(seed, window, buckets, count, sets):
-    """The noise words that the kernel draws for this one of a first block's windows, as in csrc/noise.c."""
+    """The noise words that the kernel draws for this one of a first block's windows, as in csrc/train/noise.c."""
     first = (window // 256 * sets + window % sets) * count
     for draw in range(first, first + count):
         word, within = divmod((~seed + draw * 0x9E3779B97F4A7C15) % 2**64 * len(buckets) >> 32, 2**32)

@@ -24,7 +24,7 @@ def require(*programs):
 
 
 def build(compiler, name, program, *inputs):
-    core = [path for path in CSRC.glob("*.c") if path.name != "dispatch.c"]
+    core = [path for path in CSRC.glob("*/*.c") if path.parent.name != "kernel"]
     names = [f"-DKERNEL=w2v_kernel_{name}", f"-DMERGE=w2v_merge_{name}", f"-DSCAN=w2v_scan_{name}"]
     subprocess.run([compiler, *COMMON, *names, "-c", ROOT / "tests/driver.c", "-o", f"{program}.o"], check=True)
     subprocess.run([compiler, *COMMON, f"{program}.o", *core, *inputs, "-static", "-lm", "-o", program], check=True)
@@ -35,7 +35,7 @@ def driver(request, tmp_path_factory):
     program = tmp_path_factory.mktemp("driver") / request.param
     if request.param == "neon":
         require("aarch64-linux-gnu-gcc", "qemu-aarch64")
-        build("aarch64-linux-gnu-gcc", "neon", program, CSRC / "dispatch.c", *CSRC.glob("kernel/*.c"))
+        build("aarch64-linux-gnu-gcc", "neon", program, *CSRC.glob("kernel/*.c"))
         return ["qemu-aarch64", program]
     require("clang")
     if "avx2" not in _core.INSTRUCTION_SETS:
@@ -87,5 +87,5 @@ def test_search_agrees_with_numpy(driver):
 
 def test_the_core_compiles_for_windows(tmp_path):
     require("x86_64-w64-mingw32-gcc")
-    build("x86_64-w64-mingw32-gcc", "avx2", tmp_path / "driver.exe", CSRC / "dispatch.c", *CSRC.glob("kernel/*.c"))
+    build("x86_64-w64-mingw32-gcc", "avx2", tmp_path / "driver.exe", *CSRC.glob("kernel/*.c"))
     assert (tmp_path / "driver.exe").read_bytes()[:2] == b"MZ"

@@ -123,7 +123,7 @@ class Worker:
         """Words trained on, predictions made, and their total loss."""
 
 class Team:
-    """Workers that train in rounds, as csrc/rounds.h describes. The methods take a member's number."""
+    """Workers that train in rounds, as csrc/train/rounds.h describes. The methods take a member's number."""
 
     members: tuple[Worker, ...]
     def __init__(self, network: Network, simd: str, workers: int) -> None: ...
@@ -172,7 +172,7 @@ def scan(
     """`rank` for the dot products of `queries` and `vectors`, without storing those."""
 
 FIRST_LINK: int
-"""Phrase prefixes from this id up are links; see csrc/phrases.h."""
+"""Phrase prefixes from this id up are links; see csrc/text/phrases.h."""
 
 class PairTable:
     """A number for each pair of ids."""

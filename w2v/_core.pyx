@@ -22,7 +22,7 @@ cdef int allocated(bint succeeded) except -1:
         raise MemoryError()
 
 
-cdef extern from "memory.h" nogil:
+cdef extern from "base/memory.h" nogil:
     void w2v_return_free_memory()
 
 

@@ -1,4 +1,4 @@
-#include "../dispatch.h"
+#include "dispatch.h"
 
 #ifdef W2V_X86
 #include "target.h"

@@ -3,7 +3,7 @@
  *   oct and the oct_ functions: the eight lanes that hold one tile's scores.
  *
  * The architectures here choose a window's inputs; plan.c has chosen its outputs. */
-#include "../dispatch.h"
+#include "dispatch.h"
 #include "cbow_pair.h"
 #include "step.h"
 #include "sum.h"

@@ -2,7 +2,7 @@
  * together, and the products' exponents are set aside before they can underflow. */
 #include <math.h>
 
-#include "../worker.h"
+#include "train/worker.h"
 
 /* sigmoid(-8), where the table ends, and how many of them a float can take. */
 #define LEAST_PROBABILITY 3.3535e-4f

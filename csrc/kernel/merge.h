@@ -1,5 +1,5 @@
 /* The arithmetic of ../merge.h. */
-#include "../merge.h"
+#include "train/merge.h"
 #include "prefetch.h"
 #include "rows.h"
 

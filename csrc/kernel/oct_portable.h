@@ -1,5 +1,5 @@
 /* A tile's scores in plain C. */
-#include "../sigmoid.h"
+#include "train/sigmoid.h"
 
 typedef struct {
     float lane[8];

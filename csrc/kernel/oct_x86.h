@@ -1,5 +1,5 @@
 /* A tile's scores in one AVX2 register, for both x86 kernels. */
-#include "../sigmoid.h"
+#include "train/sigmoid.h"
 
 typedef __m256 oct;
 

@@ -3,7 +3,7 @@
 #ifndef W2V_PAIR_H
 #define W2V_PAIR_H
 
-#include "../pairing.h"
+#include "train/pairing.h"
 #include "prefetch.h"
 #include "rows.h"
 

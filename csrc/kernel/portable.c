@@ -1,7 +1,7 @@
 /* Plain C, in runs of four floats that compilers turn into whatever vectors the baseline has. */
 #include <string.h>
 
-#include "../dispatch.h"
+#include "dispatch.h"
 
 enum { LANES = 4 };
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef W2V_PREFETCH_H
 #define W2V_PREFETCH_H
 
-#include "../worker.h"
+#include "train/worker.h"
 
 typedef struct {
     const float *input;    /* the one that the window may be the first to reach; NULL once all were asked for */

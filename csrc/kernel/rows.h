@@ -2,7 +2,7 @@
 #ifndef W2V_ROWS_H
 #define W2V_ROWS_H
 
-#include "../worker.h"
+#include "train/worker.h"
 
 /* A window's context words, as one run of rows. */
 typedef struct {

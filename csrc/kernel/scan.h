@@ -1,5 +1,5 @@
 /* Exact search for many queries: a matrix product whose results are ranked straight from the registers. */
-#include "../dispatch.h"
+#include "dispatch.h"
 
 enum { SCAN_ROWS = 6, PANEL = 2 * LANES, SCAN_BYTES = 1 << 17 };
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#include "../softmax.h"
+#include "train/softmax.h"
 #include "likelihood.h"
 #include "runaway.h"
 #include "score.h"

@@ -1,6 +1,6 @@
 # Copies of rows, and how they become one: in deterministic rounds, and between machines.
 
-cdef extern from "rounds.h" nogil:
+cdef extern from "train/rounds.h" nogil:
     bint w2v_round_survey(w2v_worker *)
     bint w2v_round_separate(w2v_worker **, uint32_t, uint32_t)
     void w2v_round_merge(w2v_worker **, uint32_t, uint32_t, float)

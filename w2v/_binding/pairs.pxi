@@ -1,6 +1,6 @@
 # Pairs of ids: co-occurrence counts and phrases.
 
-cdef extern from "phrases.h" nogil:
+cdef extern from "text/phrases.h" nogil:
     uint32_t W2V_FIRST_LINK
 
     ctypedef struct w2v_pair_slot:

@@ -1,6 +1,6 @@
 # The best cosines of each query.
 
-cdef extern from "ranking.h" nogil:
+cdef extern from "search/ranking.h" nogil:
     ctypedef struct w2v_best:
         float *scores
         int64_t *rows

@@ -1,19 +1,19 @@
 # The sigmoid table, the unigram table, and the Huffman tree with its codes and points.
 
-cdef extern from "sigmoid.h" nogil:
+cdef extern from "train/sigmoid.h" nogil:
     ctypedef struct w2v_sigmoid_table:
         pass
 
     void w2v_sigmoid_init(w2v_sigmoid_table *)
     float w2v_sigmoid(const w2v_sigmoid_table *, float)
 
-cdef extern from "unigram.h" nogil:
+cdef extern from "train/unigram.h" nogil:
     ctypedef struct w2v_unigram_bucket:
         pass
 
     bint w2v_unigram_build(const int64_t *, uint32_t, double, w2v_unigram_bucket *)
 
-cdef extern from "huffman.h" nogil:
+cdef extern from "train/huffman.h" nogil:
     bint w2v_huffman_build(const int64_t *, int32_t, int32_t *)
     bint w2v_huffman_measure(const int32_t *, int32_t, int64_t *)
     bint w2v_huffman_paths(const int32_t *, int32_t, const int64_t *, uint8_t *, uint32_t *)

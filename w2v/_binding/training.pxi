@@ -1,6 +1,6 @@
 # The weights as the kernel sees them, and one thread's worker.
 
-cdef extern from "dispatch.h" nogil:
+cdef extern from "kernel/dispatch.h" nogil:
     ctypedef struct w2v_model:
         uint32_t words, size, left, right, negative, sharing, longest_path
         float *input

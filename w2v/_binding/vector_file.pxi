@@ -1,9 +1,9 @@
 # The rows of word2vec.c's vector files.
 
-cdef extern from "decimal.h":
+cdef extern from "codec/decimal.h":
     enum: W2V_LONGEST_DECIMAL
 
-cdef extern from "vector_file.h" nogil:
+cdef extern from "codec/vector_file.h" nogil:
     ctypedef enum w2v_row_fault:
         W2V_ROWS_OK, W2V_TOO_FEW_FIELDS, W2V_TOO_MANY_NUMBERS, W2V_NOT_A_NUMBER, W2V_UNCLEAR_KEY
 

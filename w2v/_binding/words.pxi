@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-cdef extern from "tokenize.h" nogil:
+cdef extern from "text/tokenize.h" nogil:
     uint32_t W2V_UNKNOWN, W2V_NO_ROOM, W2V_ENDS_SENTENCE
     char W2V_INTEGER_MARK
     enum: W2V_INTEGER_BYTES

@@ -2,8 +2,8 @@
 #ifndef W2V_DISPATCH_H
 #define W2V_DISPATCH_H
 
-#include "ranking.h"
-#include "worker.h"
+#include "search/ranking.h"
+#include "train/worker.h"
 
 typedef struct {
     const char *name;

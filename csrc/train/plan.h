@@ -7,7 +7,7 @@
 #include "model.h"
 #include "noise.h"
 #include "replica.h"
-#include "tokens.h"
+#include "text/tokens.h"
 #include "window.h"
 
 enum { W2V_PLAN_LOOKAHEAD = 6 }; /* the most windows that the kernel prefetches ahead */

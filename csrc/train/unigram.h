@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "random.h"
+#include "base/random.h"
 
 /* A draw picks a bucket, and then the bucket's own word or its alias. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "plan.h"
 
-#include "bitset.h"
+#include "base/bitset.h"
 #include "pairing.h"
 
 /* Spare labels, because the kernel reads them eight at a time. */

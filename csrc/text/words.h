@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "compiler.h"
+#include "base/compiler.h"
 #include "tokens.h"
 
 typedef struct {

@@ -3,8 +3,8 @@
 #ifndef W2V_REPLICA_H
 #define W2V_REPLICA_H
 
-#include "compiler.h"
-#include "memory.h"
+#include "base/compiler.h"
+#include "base/memory.h"
 #include "merge.h"
 
 typedef struct {

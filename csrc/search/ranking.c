@@ -1,6 +1,6 @@
 #include "ranking.h"
 
-#include "compiler.h"
+#include "base/compiler.h"
 
 /* Nearly all scores lose, so a run of them is ruled out at once, without a division or a branch. */
 enum { RUN = 64 };

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "bitset.h"
+#include "base/bitset.h"
 #include "merge.h"
 
 enum { AHEAD = 4 }; /* rows between a prefetch and its use */

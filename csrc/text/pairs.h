@@ -3,7 +3,7 @@
 #ifndef W2V_PAIRS_H
 #define W2V_PAIRS_H
 
-#include "compiler.h"
+#include "base/compiler.h"
 #include "tokens.h"
 
 typedef struct {

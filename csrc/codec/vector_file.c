@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "compiler.h"
+#include "base/compiler.h"
 #include "decimal.h"
 
 #define FLOAT_OVERFLOW 0x1.ffffffp127 /* the least double that rounds to an infinite float */

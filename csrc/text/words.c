@@ -1,6 +1,6 @@
 #include "words.h"
 
-#include "memory.h"
+#include "base/memory.h"
 
 enum { FEWEST_SLOTS = 256 };
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "compiler.h"
+#include "base/compiler.h"
 
 double w2v_softmax_steps(float *scores, uint32_t words, uint32_t target, float alpha)
 {
