@@ -11,10 +11,8 @@ from typing import NoReturn
 
 import w2v
 from w2v.cli import analogy, convert, demo, evaluate, info, phrases, plot, similar, train
-from w2v.cli.original import compute_accuracy, distance, word2phrase, word2vec, word_analogy
 
 _COMMANDS = (demo, train, similar, analogy, evaluate, convert, phrases, plot, info)
-_ORIGINAL = (word2vec, word2phrase, distance, word_analogy, compute_accuracy)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -46,10 +44,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     Raises:
         SystemExit: The arguments are invalid, or ask for the help or the version.
     """
+    # These commands build on this package's options and output, so they cannot be imported before it.
+    from w2v.compat.commands import compute_accuracy, distance, word2phrase, word2vec, word_analogy
+
     parser = _Parser(prog="w2v", description=w2v.__doc__)
     parser.add_argument("--version", action="version", version=f"w2v {w2v.__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for command in (*_COMMANDS, *_ORIGINAL):
+    for command in (*_COMMANDS, word2vec, word2phrase, distance, word_analogy, compute_accuracy):
         subparser = commands.add_parser(
             _name(command), help=command.__doc__, description=command.__doc__, allow_abbrev=False
         )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from w2v.formats import gensim_files, native
+from w2v.compat import gensim_files
+from w2v.formats import native
 from w2v.formats.files import File, local_path, name_of
 
 _LOADERS = {

@@ -11,6 +11,7 @@ import numpy as np
 
 from w2v import _core
 from w2v.arrays import Array, Floats, Key
+from w2v.compat.gensim3_names import RemovedFromModels
 from w2v.corpus import tokenizers
 from w2v.formats import native
 from w2v.formats.attributes import Ignore, ignored_names, pack_user_attributes, restore_user_attributes
@@ -25,14 +26,13 @@ from w2v.training.outputs import Outputs
 from w2v.training.run import Epoch, Run
 from w2v.training.threads import FLOPS_BETWEEN_CHECKS
 from w2v.vectors.keyed_vectors import KeyedVectors
-from w2v.vectors.missing import removed
 from w2v.vocab import TrimRule
 
 logger = logging.getLogger(__name__)
 _RENAMED = {"size": "vector_size", "iter": "epochs"}
 
 
-class Word2Vec(Trainer):
+class Word2Vec(Trainer, RemovedFromModels):
     """Word vectors by CBOW or skip-gram, with gensim 4's parameters. The vectors are in `wv`.
 
     Given a corpus, the constructor builds the vocabulary and trains; otherwise call `build_vocab` and `train`.
@@ -68,13 +68,6 @@ class Word2Vec(Trainer):
         progress: Whether to show a progress bar; by default, only on a terminal.
         hashfxn, batch_words: These tune gensim's internals and have no effect.
     """
-
-    iter = removed("iter", "epochs")
-    vocabulary = removed("vocabulary", "the model's own attributes, and wv.key_to_index")
-    trainables = removed("trainables", "syn1neg, syn1 and wv.vectors_lockf")
-    most_similar = removed("most_similar", "wv.most_similar")
-    similarity = removed("similarity", "wv.similarity")
-    doesnt_match = removed("doesnt_match", "wv.doesnt_match")
 
     def __init__(
         self,

@@ -58,6 +58,7 @@ class FrozenPhrases(StoredPhrases, kind="frozen phrases"):
     """
 
     earlier_passes: tuple[FrozenPhrases, ...] = ()
+    _pickled_as = "FrozenPhrases"
     _state = (*StoredPhrases._state, "earlier_passes", "_phrasegrams", "_learned", "_learned_cache")
     _learned_cache: tuple[str, dict[str, list[Parts]]] | None = None  # a delimiter, and `_learned` by spelling
 
@@ -116,8 +117,9 @@ class FrozenPhrases(StoredPhrases, kind="frozen phrases"):
         size += f" in {len(passes)} passes" if self.earlier_passes else ""
         return f"{type(self).__name__}<{size}, min_count={self.min_count}, threshold={self.threshold}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_learned_cache": None}
+    def _pickled_parts(self) -> tuple[native.Document | None, dict[str, Any]]:
+        document, attributes = super()._pickled_parts()
+        return document, attributes | ({"earlier_passes": self.earlier_passes} if self.earlier_passes else {})
 
     def _version(self) -> object:
         return self._phrasegrams.changes, self.threshold, self.delimiter

@@ -96,9 +96,6 @@ class PhraseModel(ABC):
                 done = first + len(parts)
         return [*joined, *tokens[done:]]
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_joiner_cache": None, "_spent": (None, 0)}
-
     @overload
     def __getitem__(self, tokens: PathLike) -> PhrasedCorpus: ...  # type: ignore[overload-overlap]
     @overload

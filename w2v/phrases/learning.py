@@ -69,6 +69,7 @@ class Phrases(StoredPhrases, kind="phrases"):
         {'bank_of_england': 0.2}
     """
 
+    _pickled_as = "Phrases"
     _fields = (*StoredPhrases._fields, "max_vocab_size")
     _state = (*StoredPhrases._state, "_counts", "_vocab")
 

@@ -1,14 +1,15 @@
-"""Saving and loading either kind of phrase model."""
+"""Saving, loading and pickling either kind of phrase model."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import ClassVar, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 from w2v.arrays import Array
 from w2v.formats import native
 from w2v.formats.attributes import Ignore, pack_user_attributes, restore_user_attributes
 from w2v.formats.files import File, name_of
+from w2v.formats.pickling import PickledAsDocument
 from w2v.formats.saved import load_document
 from w2v.phrases.joining import PhraseModel
 from w2v.phrases.scoring import NAMED, Scorer, name_of_scorer
@@ -16,7 +17,7 @@ from w2v.phrases.scoring import NAMED, Scorer, name_of_scorer
 _CLASSES: dict[str, type[StoredPhrases]] = {}  # by the kind that a file names
 
 
-class StoredPhrases(PhraseModel):
+class StoredPhrases(PhraseModel, PickledAsDocument):
     """A phrase model that can be saved. A subclass names its kind of file, as in `class P(..., kind="phrases")`."""
 
     min_count: int
@@ -39,21 +40,36 @@ class StoredPhrases(PhraseModel):
     def _restore(self, document: native.Document) -> None:
         """Take what was learned from a document. One that gensim saved has no tensors, and holds it in its fields."""
 
-    def _document(self, ignore: Ignore = ()) -> native.Document:
+    def _own_document(self) -> native.Document:
+        """Return this one pass's settings and what it has learned, without the user's attributes."""
         fields = {name: getattr(self, name) for name in self._fields}
         fields |= {"scoring": name_of_scorer(self.scoring), "connector_words": sorted(self.connector_words, key=str)}
+        return native.Document(self._kind, fields, self._tensors())
+
+    def _document(self, ignore: Ignore = ()) -> native.Document:
         users = pack_user_attributes("phrases", self, self._fields + self._state, ignore)
-        return native.Document(self._kind, fields, self._tensors() | users)
+        document = self._own_document()
+        document.tensors |= users
+        return document
+
+    def _restore_document(self, document: native.Document) -> None:
+        vars(self).update({name: document.fields[name] for name in self._fields})
+        self.scoring = NAMED.get(document.fields["scoring"])
+        self.connector_words = frozenset(document.fields["connector_words"])
+        self._restore(document)
 
     @classmethod
     def _from_document(cls, document: native.Document) -> Self:
         loaded = cls.__new__(cls)
-        vars(loaded).update({name: document.fields[name] for name in cls._fields})
-        loaded.scoring = NAMED.get(document.fields["scoring"])
-        loaded.connector_words = frozenset(document.fields["connector_words"])
-        loaded._restore(document)
+        loaded._restore_document(document)
         restore_user_attributes("phrases", loaded, cls._fields + cls._state, document.tensors)
         return loaded
+
+    def _pickled_parts(self) -> tuple[native.Document | None, dict[str, Any]]:
+        document, attributes = self._own_document(), self._attributes_except(self._fields + self._state)
+        if document.fields["scoring"] is None:  # it is the user's own function, which a document cannot name
+            attributes["scoring"] = self.scoring
+        return document, attributes
 
     def save(self, fname_or_handle: File, *, ignore: Ignore = (), **unused: object) -> None:
         """Write one native file, whole or not at all.

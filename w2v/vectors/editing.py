@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -11,28 +10,12 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from w2v.arrays import KEY_TYPES, AnyKey, Array, Counts, Key, resized
 from w2v.vectors.missing import listed
-from w2v.vectors.scratch import Scratch
 from w2v.vectors.table import VectorTable
 from w2v.vocab import falling_order
 
 
 class EditableTable(VectorTable):
     """The part of `KeyedVectors` that changes it. Each change holds the table's lock, so threads take turns."""
-
-    def __getstate__(self) -> dict[str, Any]:
-        """What a pickle or a copy holds: everything but the lock and the caches."""
-        # The containers are copied because they are pickled after this returns, when another thread may add a key.
-        with self._lock:
-            state = {name: value for name, value in vars(self).items() if name != "_scratch"}
-            return state | {name: copy(state[name]) for name in ("index_to_key", "key_to_index", "expandos")}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Restore a pickle or a copy from `state`."""
-        # Pickles from version 0.2.3 hold two caches, and can have reserved rows in front of rows with keys.
-        vars(self).update({name: value for name, value in state.items() if name not in ("norms", "_int_keys")})
-        self._scratch = Scratch()
-        if None in self.index_to_key[: self._filled()]:
-            self._reorder(np.argsort([key is None for key in self.index_to_key], kind="stable"))
 
     def _contents(self) -> tuple[list[Any], Array, dict[str, Array]]:
         """The keys at this moment, with views of their vectors and attributes. Reserved rows are left out.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from w2v.arrays import Array, Counts, Floats, Key
 from w2v.extras import import_extra
 from w2v.formats import native
 from w2v.formats.files import File, name_of
+from w2v.formats.pickling import PickledAsDocument
 from w2v.formats.saved import load_document
 from w2v.vectors import search
 from w2v.vectors.table import VectorTable, divided, unit
@@ -18,6 +20,7 @@ _ROWS_AT_ONCE = 1 << 15
 _SAMPLES_A_CELL = 40
 _ROUNDS_ON_ALL_ROWS = 3
 _TRIAL_QUERIES = 500
+_IN_THE_DOCUMENT = ("probes", "_centroids", "_cells", "_fingerprint", "_norms", "_faiss")
 
 
 def _units(table: VectorTable, rows: slice | Counts) -> Floats:
@@ -50,7 +53,22 @@ def _fingerprint(table: VectorTable) -> Floats:
     return np.nan_to_num(np.asarray(table.vectors[:: len(table) // 256 + 1], np.float32))
 
 
-class Index:
+def _quantized(table: VectorTable, centroids: Floats, cells: Array) -> Any:
+    """A faiss index that holds an 8-bit copy of each vector, filed under its cell."""
+    faiss, ivf_tools = import_extra("faiss", "ann"), import_extra("faiss.contrib.ivf_tools", "ann")
+    coarse = faiss.IndexFlatIP(table.vector_size)
+    coarse.add(centroids)
+    index = faiss.IndexIVFScalarQuantizer(
+        coarse, table.vector_size, len(centroids), faiss.ScalarQuantizer.QT_8bit, faiss.METRIC_INNER_PRODUCT, False
+    )
+    index.train(_units(table, _spread(len(table), _ROWS_AT_ONCE)))
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        ivf_tools.add_preassigned(index, _units(table, rows), cells[rows].astype(np.int64))
+    return index
+
+
+class Index(PickledAsDocument):
     """An index for approximate search. `KeyedVectors.build_index` makes one, and `load_index` opens a saved one.
 
     The vectors are divided into clusters, called cells, each with a centroid. A query searches only the cells whose
@@ -75,21 +93,29 @@ class Index:
         'kitten'
     """
 
+    _pickled_as = "Index"
+
     def __init__(self, table: VectorTable, centroids: Floats, cells: Array, probes: int) -> None:
-        faiss, ivf_tools = import_extra("faiss", "ann"), import_extra("faiss.contrib.ivf_tools", "ann")
         self._table, self._norms = table, table._norms()
         self._centroids, self._cells, self.probes = centroids, cells, probes
         self._fingerprint = _fingerprint(table).copy()
-        size = table.vector_size
-        coarse = faiss.IndexFlatIP(size)
-        coarse.add(centroids)
-        self._faiss = faiss.IndexIVFScalarQuantizer(
-            coarse, size, len(centroids), faiss.ScalarQuantizer.QT_8bit, faiss.METRIC_INNER_PRODUCT, False
-        )
-        self._faiss.train(_units(table, _spread(len(table), _ROWS_AT_ONCE)))
-        for start in range(0, len(table), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            ivf_tools.add_preassigned(self._faiss, _units(table, rows), cells[rows].astype(np.int64))
+        self._faiss = _quantized(table, centroids, cells)
+
+    def _document(self) -> native.Document:
+        tensors = {"centroids": self._centroids, "cells": self._cells, "fingerprint": self._fingerprint}
+        return native.Document("index", {"probes": self.probes}, tensors)
+
+    def _pickled_parts(self) -> tuple[native.Document | None, dict[str, Any]]:
+        document = self._document()
+        # Unlike a file, a pickle holds faiss's 8-bit vectors, because it is often sent to many processes.
+        document.tensors |= {"norms": self._norms, "faiss": import_extra("faiss", "ann").serialize_index(self._faiss)}
+        return document, self._attributes_except(_IN_THE_DOCUMENT)
+
+    def _restore_document(self, document: native.Document) -> None:
+        tensors, self.probes = document.tensors, document.fields["probes"]
+        self._centroids, self._cells = tensors["centroids"], tensors["cells"]
+        self._fingerprint, self._norms = tensors["fingerprint"], tensors["norms"]
+        self._faiss = import_extra("faiss", "ann").deserialize_index(np.asarray(tensors["faiss"]))
 
     @classmethod
     def build(cls, table: VectorTable, recall: float) -> Index:
@@ -192,8 +218,7 @@ class Index:
         Raises:
             OSError: The file cannot be written.
         """
-        tensors = {"centroids": self._centroids, "cells": self._cells, "fingerprint": self._fingerprint}
-        native.save(fname, native.Document("index", {"probes": self.probes}, tensors))
+        native.save(fname, self._document())
 
     @classmethod
     def load(cls, fname: File, table: VectorTable) -> Index:

@@ -8,19 +8,20 @@ from typing import Any, Self
 import numpy as np
 
 from w2v.arrays import Key
+from w2v.compat.gensim3_names import RemovedFromVectors
 from w2v.formats import evaluation_sets, native
 from w2v.formats.attributes import Ignore, ignored_names, pack_user_attributes, restore_user_attributes
 from w2v.formats.files import File, name_of
 from w2v.formats.saved import load_document
-from w2v.formats.vector_document import vectors_document, vectors_of
+from w2v.formats.vector_document import vectors_document
 from w2v.vectors import evaluation
 from w2v.vectors.evaluation import Correlation
-from w2v.vectors.missing import removed
 from w2v.vectors.neighbours import Neighbours
+from w2v.vectors.pickling import PickledTable, _own_attributes
 from w2v.vectors.word2vec_format import Word2VecFormat, counts_by_rank
 
 
-class KeyedVectors(Neighbours, Word2VecFormat):
+class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, RemovedFromVectors):
     """Vectors by key, with gensim 4's methods for queries, files and evaluation. Keys are str or int.
 
     A trained model's vectors are its `wv`. `load` and `load_word2vec_format` open files, and the constructor makes an
@@ -50,9 +51,7 @@ class KeyedVectors(Neighbours, Word2VecFormat):
         ['kitten', 'car']
     """
 
-    accuracy = removed("accuracy", "evaluate_word_analogies")
-    add = removed("add", "add_vectors")
-    get_keras_embedding = removed("get_keras_embedding", "embedding_matrix")
+    _pickled_as = "KeyedVectors"
 
     def vectors_for_all(
         self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
@@ -107,11 +106,8 @@ class KeyedVectors(Neighbours, Word2VecFormat):
 
     @classmethod
     def _from_document(cls, document: native.Document) -> Self:
-        keys, vectors, attributes, locks = vectors_of(document)
-        loaded = cls(vectors.shape[1])
-        loaded._fill(keys, vectors, attributes)
-        loaded.vectors_lockf = loaded.vectors_lockf if locks is None else np.array(locks)
-        loaded._pruned_below = int(document.fields.get("pruned_below", 0))
+        loaded = cls(document.tensors["vectors"].shape[1])
+        loaded._fill_from(document)
         restore_user_attributes("vectors", loaded, _own_attributes(), document.tensors)
         return loaded
 
@@ -235,8 +231,3 @@ class KeyedVectors(Neighbours, Word2VecFormat):
         """
         rated = evaluation_sets.read_pairs(pairs, delimiter, encoding)
         return evaluation.score_pairs(self, rated, restrict_vocab, case_insensitive, dummy4unknown)
-
-
-def _own_attributes() -> set[str]:
-    """The attributes that `KeyedVectors` manages itself. Any other is the user's, and is saved as plain data."""
-    return set(vars(KeyedVectors(1)))

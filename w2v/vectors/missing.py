@@ -1,4 +1,4 @@
-"""The errors for a key that is not there or is given wrongly, and for a name that gensim 4 removed."""
+"""The errors for a key that is not there or is given wrongly."""
 
 from __future__ import annotations
 
@@ -69,12 +69,3 @@ def listed(name: str, keys: Iterable[Any]) -> list[Any]:
         advice = "Put it in a list, or split it" if isinstance(keys, str) else "Decode it first"
         raise TypeError(f"{name} must be a list of keys, not a {type(keys).__name__}: {keys!r:.60}. {advice}")
     return list(keys)
-
-
-def removed(old: str, new: str) -> Any:
-    """A property for gensim 3's name `old`, which raises an AttributeError that says to use `new`."""
-
-    def explain(self: object, *_: object) -> None:
-        raise AttributeError(f"{old} was removed in gensim 4, whose names w2v has: use {new}")
-
-    return property(explain, explain, doc=f"Removed in gensim 4: use {new}.")

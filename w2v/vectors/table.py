@@ -13,7 +13,7 @@ from numpy.typing import DTypeLike
 from w2v.arrays import KEY_TYPES, AnyKey, Array, Counts, Floats
 from w2v.machine import require_memory
 from w2v.vectors.keys import KeyRows
-from w2v.vectors.missing import listed, removed
+from w2v.vectors.missing import listed
 from w2v.vectors.scratch import Scratch
 
 Rows: TypeAlias = slice | Counts
@@ -44,12 +44,6 @@ class VectorTable(KeyRows):
     expandos: dict[str, Array]
     vectors_lockf: Array
     _vectors: Array
-
-    vocab = removed("vocab", "key_to_index, index_to_key and get_vecattr(key, 'count')")
-    index2word = removed("index2word", "index_to_key")
-    index2entity = removed("index2entity", "index_to_key")
-    syn0 = removed("syn0", "vectors")
-    vectors_norm = removed("vectors_norm", "get_normed_vectors()")
 
     def __init_subclass__(cls, **options: Any) -> None:
         """Note whether the subclass overrides how a key is looked up, so that queries honour it."""

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from w2v.cli import options
-from w2v.cli.original import prompt
+from w2v.compat.commands import prompt
 
 
 def add_arguments(parser: ArgumentParser) -> None:

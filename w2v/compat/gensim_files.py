@@ -8,8 +8,8 @@ from typing import IO, Any
 import numpy as np
 
 from w2v.arrays import Array
-from w2v.formats import inert_pickle
-from w2v.formats.inert_pickle import Record, RefusedGlobal, plain
+from w2v.compat import inert_pickle
+from w2v.compat.inert_pickle import Record, RefusedGlobal, plain
 from w2v.formats.native import Document, refusing_damage
 from w2v.formats.vector_document import vectors_document
 

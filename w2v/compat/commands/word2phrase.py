@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from w2v.cli import options, output
-from w2v.cli.original.flags import add_flags, shows_usage
+from w2v.compat.commands.flags import add_flags, shows_usage
 from w2v.corpus.source import Reading
 from w2v.corpus.text_files import list_files
 from w2v.machine import usable_cores
