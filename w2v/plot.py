@@ -23,6 +23,7 @@ from w2v.formats.overlap import require_separate
 from w2v.formats.text import printable
 from w2v.training.run import Epoch
 from w2v.vectors.keyed_vectors import KeyedVectors
+from w2v.vectors.missing import listed
 from w2v.vectors.table import unit
 
 logger = logging.getLogger(__name__)
@@ -42,8 +43,9 @@ def neighbourhoods(vectors: KeyedVectors, words: Iterable[Key], topn: int) -> di
 
     Raises:
         KeyError: One of `words` has no vector.
+        TypeError: `words` is a single str.
     """
-    groups = {word: number for number, word in enumerate(dict.fromkeys(words))}
+    groups = {word: number for number, word in enumerate(dict.fromkeys(listed("words", words)))}
     for word, number in list(groups.items()):
         for neighbour, _ in vectors.most_similar([word], topn=topn):
             groups.setdefault(neighbour, number)
@@ -108,7 +110,7 @@ def _place(axes: Any, labels: list[Any], points: Array) -> None:
             axes.plot(*np.stack([point, edge], axis=1), color="0.7", linewidth=0.5, zorder=0)
 
 
-def plot_words(vectors: KeyedVectors, words: Sequence[Key], path: PathLike, topn: int = 8) -> None:
+def plot_words(vectors: KeyedVectors, words: Iterable[Key], path: PathLike, topn: int = 8) -> None:
     """Draw some words and their neighbours, projected onto their first two principal components.
 
     Each word shares a colour with its neighbours.
@@ -121,6 +123,7 @@ def plot_words(vectors: KeyedVectors, words: Sequence[Key], path: PathLike, topn
 
     Raises:
         KeyError: One of `words` has no vector.
+        TypeError: `words` is a single str.
         ValueError: There would be no labels or more than `MOST_LABELS`, or `path` has another ending.
         ImportError: The `plot` extra is not installed.
 
@@ -134,6 +137,7 @@ def plot_words(vectors: KeyedVectors, words: Sequence[Key], path: PathLike, topn
         ...     os.listdir(folder)
         ['words.svg']
     """
+    words = listed("words", words)
     if not 0 < len(words) * (topn + 1) <= MOST_LABELS:
         raise ValueError(
             f"a picture holds 1 to {MOST_LABELS} labels, not {len(words) * (topn + 1)}; the Projector takes more"
@@ -202,9 +206,10 @@ def write_projector(vectors: KeyedVectors, prefix: PathLike, keys: Iterable[Key]
         The path of the vectors and the path of their labels.
 
     Raises:
+        TypeError: `keys` is a single str.
         ValueError: The two paths are links to one file.
     """
-    chosen = vectors if keys is None else vectors.vectors_for_all(keys)
+    chosen = vectors._snapshot() if keys is None else vectors.vectors_for_all(keys)
     paths = projector_paths(prefix)
     require_separate(paths)
     with writing(paths[0]) as tensor, writing(paths[1]) as metadata:

@@ -1,8 +1,11 @@
-"""Names that gensim 3 had and gensim 4 removed. Using one raises an AttributeError that says what replaces it."""
+"""The names of gensim 3. A few still work, as in gensim 4. The others raise an error that says what replaces them."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
+
+from w2v.arrays import AnyKey, Array, Key
 
 
 def _removed(old: str, new: str) -> Any:
@@ -14,8 +17,14 @@ def _removed(old: str, new: str) -> Any:
     return property(explain, explain, doc=f"Removed in gensim 4: use {new}.")
 
 
-class RemovedFromVectors:
-    """A base of `KeyedVectors` that explains the names which gensim 3's vectors had."""
+class OlderVectorNames:
+    """A base of `KeyedVectors` with the names that gensim 3's vectors had."""
+
+    # `KeyedVectors` defines the methods that the older names stand for.
+    closer_than: Callable[..., list[Key]]
+    fill_norms: Callable[..., None]
+    get_vector: Callable[..., Array]
+    unit_normalize_all: Callable[..., None]
 
     accuracy = _removed("accuracy", "evaluate_word_analogies")
     add = _removed("add", "add_vectors")
@@ -25,6 +34,22 @@ class RemovedFromVectors:
     syn0 = _removed("syn0", "vectors")
     vectors_norm = _removed("vectors_norm", "get_normed_vectors()")
     vocab = _removed("vocab", "key_to_index, index_to_key and get_vecattr(key, 'count')")
+
+    def init_sims(self, replace: bool = False) -> None:
+        """gensim's older way to prepare for searches, which need no preparing.
+
+        Args:
+            replace: Whether to call `unit_normalize_all`. Otherwise this calls `fill_norms`.
+        """
+        self.unit_normalize_all() if replace else self.fill_norms()
+
+    def word_vec(self, key: AnyKey, norm: bool = False) -> Array:
+        """gensim's older name for `get_vector`, with the same `key`, `norm`, result and errors."""
+        return self.get_vector(key, norm=norm)
+
+    def words_closer_than(self, key1: AnyKey, key2: AnyKey) -> list[Key]:
+        """gensim's older name for `closer_than`, with the same `key1`, `key2`, result and errors."""
+        return self.closer_than(key1, key2)
 
 
 class RemovedFromModels:

@@ -1,8 +1,11 @@
 """Reading a pickle without running it.
 
-No global that the file names is imported or called, not even NumPy's: each allowed one becomes an
-inert `Record` of its arguments and state, and any other is refused.
+A pickle names classes and functions, called globals, and an ordinary load imports and calls them. Here none is
+imported or called, not even NumPy's. Each allowed one becomes a `Record`, which only keeps the arguments and state
+that it was given, and any other is refused.
 """
+
+from __future__ import annotations
 
 import os
 import pickle
@@ -34,17 +37,22 @@ _ALLOWED = re.compile(
 
 
 class RefusedGlobal(pickle.UnpicklingError, ValueError):
-    """A pickle names something outside the allow-list."""
+    """A pickle names a class or function that is not allowed, or holds an object that cannot be imported."""
 
 
 class Record:
-    """Stands for an object of the class, or the result of the function, called `name`."""
+    """Stands for an object of the class, or the result of the function, called `name`.
+
+    Attributes:
+        args: The arguments with which the pickle called the class or function.
+        state: What the pickle then passed to `__setstate__`, which is usually a dict of attributes.
+    """
 
     name: str
     args: tuple[Any, ...]
     state: Any = None
 
-    def __new__(cls, *args: Any) -> "Record":
+    def __new__(cls, *args: Any) -> Record:
         record = super().__new__(cls)
         record.args = args
         return record
@@ -53,10 +61,12 @@ class Record:
         self.state = state
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        """Items of a defaultdict: only raw counts, which are not imported."""
+        """Drop an item of a defaultdict or Counter. gensim keeps only raw counts in those, which w2v does not need."""
 
 
 def _listing(load_tuple: Callable[[Any], None]) -> Callable[[Any], None]:
+    """Wrap one of the unpickler's instructions for making a tuple, so that it makes a list."""
+
     def load(unpickler: Any) -> None:
         load_tuple(unpickler)
         unpickler.stack[-1] = list(unpickler.stack[-1])
@@ -65,13 +75,14 @@ def _listing(load_tuple: Callable[[Any], None]) -> Callable[[Any], None]:
 
 
 class _Unpickler(pickle._Unpickler):
-    """Python's, not C's, in which one wrong byte of a memo index fills gigabytes.
+    """The unpickler that is written in Python. In the one written in C, a single wrong byte can fill gigabytes.
 
-    Tuples become lists, because hashing a deep one would overflow the stack.
+    Tuples become lists, because hashing a deeply nested tuple would overflow the stack.
     """
 
     dispatch = pickle._Unpickler.dispatch.copy()
-    dispatch[pickle.BYTEARRAY8[0]] = dispatch[pickle.BINBYTES8[0]]  # it would be filled before it is read
+    # A bytearray is read as bytes. Otherwise all the memory that it claims would be filled before any is read.
+    dispatch[pickle.BYTEARRAY8[0]] = dispatch[pickle.BINBYTES8[0]]
     for _code in pickle.TUPLE + pickle.TUPLE1 + pickle.TUPLE2 + pickle.TUPLE3:
         dispatch[_code] = _listing(dispatch[_code])
 
@@ -85,8 +96,20 @@ class _Unpickler(pickle._Unpickler):
 
 
 def load(stream: IO[bytes]) -> Any:
+    """Read a pickle into plain values and records.
+
+    Args:
+        stream: The pickle, as an open local file.
+
+    Returns:
+        The pickled value, with a `Record` for each object in it and a list for each tuple.
+
+    Raises:
+        RefusedGlobal: The pickle names a class or function that is not allowed.
+        pickle.UnpicklingError: The pickle is malformed. Damage can raise other built-in errors too.
+    """
     size = os.fstat(stream.fileno()).st_size
-    # A file sets aside as many bytes as it is asked for, and the pickle chooses how many that is.
+    # `read(n)` reserves n bytes before it reads any, and the pickle chooses n. So n is limited to the file's size.
     bounded: Any = SimpleNamespace(read=lambda count: stream.read(min(count, size)), readline=stream.readline)
     return _Unpickler(bounded, encoding="latin-1").load()
 
@@ -109,7 +132,7 @@ def _array(dtype: np.dtype, shape: Any, data: Any, fortran: bool) -> Array:
 
 
 def plain(value: Any) -> Any:
-    """The array, number or set that a record stands for; anything else as it is."""
+    """Return the array, number or set that the record `value` stands for. Any other value comes back as it is."""
     if not isinstance(value, Record):
         return value
     if value.name == "_reconstruct":

@@ -29,7 +29,7 @@ def _identity(file: File) -> Hashable:
 
 
 def is_same_file(first: File, second: File) -> bool:
-    """Tell whether two paths or streams lead to one file or pipe, through any links."""
+    """Tell whether the paths or streams `first` and `second` lead to one file or pipe, through any links."""
     return _identity(first) == _identity(second)
 
 

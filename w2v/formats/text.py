@@ -70,13 +70,13 @@ def count_lines(text: str) -> int:
 
 
 def split_lines(text: str) -> list[str]:
-    """Split at LF, CRLF and CR only; `str.splitlines` also splits at characters that may be in a line."""
+    """Split `text` at LF, CRLF and CR only. `str.splitlines` also splits at characters that may be in a line."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     return lines if lines[-1] else lines[:-1]
 
 
 def read_lines(file: File, encoding: str = "utf-8", errors: str = "strict") -> list[str]:
-    """Return the lines of a file without their ends. The parameters and errors are those of `read_chunks`."""
+    """Return the lines of `file` without their ends. `encoding` and `errors` are as for `read_chunks`."""
     return split_lines("".join(read_chunks(file, encoding, errors)))
 
 

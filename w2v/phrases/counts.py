@@ -13,7 +13,7 @@ import numpy as np
 
 from w2v import _core
 from w2v.arrays import Array, Counts, Key
-from w2v.corpus.source import Source
+from w2v.corpus.source import Piece
 
 Parts = tuple[Any, ...]
 """A phrase's words: the first, any connectors, and the last."""
@@ -71,13 +71,18 @@ class PhraseCounts:
     def __len__(self) -> int:
         return len(self.words) - self.connectors + len(self.pairs) - self.surplus
 
-    def count(self, source: Source, most_entries: int) -> None:
-        """Count the tokens of `source`, and drop the rarest entries whenever there are more than `most_entries`."""
+    def count_piece(self, piece: Piece, prefix: int) -> int:
+        """Count a `piece`, whose tokens are overwritten. `prefix` and the result are the phrase that is under way."""
+        _core.translate(piece.tokens, self.words.absorb(piece.words))
+        prefix = self.pairs.count_phrases(self.links, self.connectors, piece.tokens, prefix)
+        self.tokens += len(piece.tokens)
+        return prefix
+
+    def count(self, pieces: Iterable[Piece], most_entries: int) -> None:
+        """Count the tokens of `pieces`, and drop the rarest entries whenever there are more than `most_entries`."""
         prefix = _core.UNKNOWN
-        for piece in source.pieces():
-            _core.translate(piece.tokens, self.words.absorb(piece.words))
-            prefix = self.pairs.count_phrases(self.links, self.connectors, piece.tokens, prefix)
-            self.tokens += len(piece.tokens)
+        for piece in pieces:
+            prefix = self.count_piece(piece, prefix)
             while len(self) > most_entries:
                 self.least += 1
                 self._prune()
@@ -137,6 +142,15 @@ class PhraseCounts:
             chains.append([prefix, *reversed(chain)])
         keys = iter(self.words.keys([word for chain in chains for word in chain]))
         return [tuple(next(keys) for _ in chain) for chain in chains]
+
+    def by_spelling(self, delimiter: str) -> dict[str, int]:
+        """Return the count of each word but the connectors, and of each phrase as `delimiter` joins it."""
+        vocab = dict(list(zip(self.words.keys(), self.words.counts().tolist(), strict=True))[self.connectors :])
+        prefixes, last, counts = self.pairs.items()
+        for parts, count in zip(self.parts(prefixes, last), counts.tolist(), strict=True):
+            phrase = spelling(parts, delimiter)
+            vocab[phrase] = vocab.get(phrase, 0) + count
+        return vocab
 
     def look_up(self, phrases: list[Parts]) -> Counts:
         """Return three rows: the counts of the first word, last word and whole of `phrases`, or zeros if unseen."""

@@ -11,15 +11,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from w2v.arrays import KEY_TYPES, Array, Counts, Key
+from w2v.compat.gensim_phrases import counts_from_gensim
 from w2v.corpus.inputs import open_corpus
 from w2v.corpus.source import Encodable, Reading
 from w2v.formats import native
 from w2v.formats.files import PathLike
 from w2v.machine import usable_cores
-from w2v.phrases.counts import Parts, PhraseCounts, spelling, splits
+from w2v.phrases.counts import Parts, PhraseCounts
 from w2v.phrases.frozen import FrozenPhrases
 from w2v.phrases.scoring import Scorer, checked_scorer, name_of_scorer
 from w2v.phrases.stored import StoredPhrases
+from w2v.phrases.vocab_cache import VocabCache
 from w2v.settings import whole_number
 
 Corpus: TypeAlias = Iterable[Iterable[Key]] | PathLike | Encodable
@@ -71,7 +73,8 @@ class Phrases(StoredPhrases, kind="phrases"):
 
     _pickled_as = "Phrases"
     _fields = (*StoredPhrases._fields, "max_vocab_size")
-    _state = (*StoredPhrases._state, "_counts", "_vocab")
+    _state = (*StoredPhrases._state, "_counts", "_vocab_cache")
+    _vocab_cache: VocabCache | None = None
 
     def __init__(
         self,
@@ -92,7 +95,6 @@ class Phrases(StoredPhrases, kind="phrases"):
         self.scoring = checked_scorer(scoring, threshold)
         self.connector_words = frozenset(connector_words)
         self._counts = PhraseCounts(self.connector_words)
-        self._vocab: tuple[int, dict[str, int]] = 0, {}  # `vocab`, with the number of tokens when it was made
         if sentences is not None:
             self.add_vocab(sentences)
 
@@ -111,7 +113,8 @@ class Phrases(StoredPhrases, kind="phrases"):
             TypeError: A sentence is not a list of tokens.
         """
         most_entries = whole_number("max_vocab_size", self.max_vocab_size, 1)
-        self._counts.count(open_corpus(sentences, Reading(usable_cores())), most_entries)
+        pieces = open_corpus(sentences, Reading(usable_cores())).pieces()
+        self._counts.count(pieces if self._vocab_cache is None else map(self._vocab_cache.note, pieces), most_entries)
 
     @property
     def corpus_word_count(self) -> int:
@@ -122,17 +125,9 @@ class Phrases(StoredPhrases, kind="phrases"):
     @_one_at_a_time
     def vocab(self) -> dict[str, int]:
         """The count of each word and each joined pair. It is a copy, so editing it changes nothing."""
-        if self._vocab[0] != self._counts.tokens:
-            counts = self._counts
-            vocab = dict(
-                list(zip(counts.words.keys(), counts.words.counts().tolist(), strict=True))[counts.connectors :]
-            )
-            prefixes, _, last, seen = counts.candidates(1)
-            for parts, count in zip(counts.parts(prefixes, last), seen.tolist(), strict=True):
-                phrase = spelling(parts, self.delimiter)
-                vocab[phrase] = vocab.get(phrase, 0) + count
-            self._vocab = counts.tokens, vocab
-        return self._vocab[1]
+        while self._vocab_cache is None or (vocab := self._vocab_cache.current(self.delimiter)) is None:
+            self._vocab_cache = VocabCache(self._counts, self.delimiter)
+        return vocab
 
     def freeze(self) -> FrozenPhrases:
         """Keep just the phrases that join.
@@ -197,18 +192,12 @@ class Phrases(StoredPhrases, kind="phrases"):
         return self._counts.tensors()
 
     def _restore(self, document: native.Document) -> None:
-        self._vocab = 0, {}
         if document.tensors:
             self._counts = PhraseCounts.from_tensors(document.tensors)
-            return
-        # gensim keeps words and joined pairs in one dict. An entry is taken for a pair if its words are there too.
-        vocab, words, pairs = document.fields["vocab"], {}, {}
-        for entry, count in vocab.items():
-            readings = [
-                p for p in splits(entry, self.delimiter, self.connector_words) if p[0] in vocab and p[-1] in vocab
-            ]
-            pairs.update(dict.fromkeys(readings, count))
-            words.update({word: vocab[word] for parts in readings for word in (parts[0], parts[-1])} or {entry: count})
-        self._counts = PhraseCounts(self.connector_words)
-        self._counts.add(words, pairs)
-        self._counts.tokens, self._counts.surplus = document.fields["corpus_word_count"], len(self._counts) - len(vocab)
+        else:
+            vocab, tokens = document.fields["vocab"], document.fields["corpus_word_count"]
+            self._counts = counts_from_gensim(vocab, tokens, self.delimiter, self.connector_words)
+
+    def _restore_attributes(self, attributes: dict[str, Any]) -> None:
+        attributes.pop("_vocab", None)  # a cache in the pickles of version 0.2.3
+        super()._restore_attributes(attributes)

@@ -48,14 +48,6 @@ class EditableTable(VectorTable):
             norms, self.norms = self._norms(), None
             self.vectors /= np.where(norms == 0, 1, norms)[:, None]
 
-    def init_sims(self, replace: bool = False) -> None:
-        """gensim's older way to prepare for searches, which need no preparing.
-
-        Args:
-            replace: Whether to call `unit_normalize_all`. Otherwise this calls `fill_norms`.
-        """
-        self.unit_normalize_all() if replace else self.fill_norms()
-
     def _writable_vectors(self) -> Array:
         """`vectors`, or a copy if it is read-only, as a mapped file is."""
         vectors = self.vectors
@@ -85,9 +77,8 @@ class EditableTable(VectorTable):
             if key not in self.key_to_index and self._filled() < len(self):
                 self._append([key], matrix)
             else:
-                self.add_vectors(
-                    [key], matrix
-                )  # as in gensim, so a subclass that has arrays to grow sees every new row
+                # As in gensim, this goes through `add_vectors`, so a subclass with arrays to grow sees every new row.
+                self.add_vectors([key], matrix)
             return self.key_to_index[key]
 
     def _matrix(self, weights: ArrayLike, rows: int) -> Array:

@@ -139,7 +139,7 @@ def score_analogies(
 
 
 def accuracy(section: dict[str, Any]) -> float:
-    """The share of right answers in one of the sections that `score_analogies` returns; 0 if it has no questions."""
+    """The share of right answers in a `section` that `score_analogies` returned, or 0 if it has no questions."""
     return len(section["correct"]) / max(len(section["correct"]) + len(section["incorrect"]), 1)
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from w2v.arrays import Key
-from w2v.compat.gensim3_names import RemovedFromVectors
+from w2v.compat.gensim3_names import OlderVectorNames
 from w2v.formats import evaluation_sets, native
 from w2v.formats.attributes import Ignore, ignored_names, pack_user_attributes, restore_user_attributes
 from w2v.formats.files import File, name_of
@@ -21,7 +21,7 @@ from w2v.vectors.pickling import PickledTable, _own_attributes
 from w2v.vectors.word2vec_format import Word2VecFormat, counts_by_rank
 
 
-class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, RemovedFromVectors):
+class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
     """Vectors by key, with gensim 4's methods for queries, files and evaluation. Keys are str or int.
 
     A trained model's vectors are its `wv`. `load` and `load_word2vec_format` open files, and the constructor makes an

@@ -50,7 +50,7 @@ class MissingKeyError(KeyError):
 
 
 def ambiguous_int(number: int, keys: Mapping[Any, int], key_in_that_row: Any) -> ValueError:
-    """The error for an int that may mean a row, or the str key with the same digits.
+    """The error for a `number` that may mean `key_in_that_row`, or the str among `keys` with the same digits.
 
     It is not a KeyError, because code that catches those to skip unknown keys would then skip known ones in silence.
     """
@@ -64,7 +64,7 @@ def ambiguous_int(number: int, keys: Mapping[Any, int], key_in_that_row: Any) ->
 
 
 def listed(name: str, keys: Iterable[Any]) -> list[Any]:
-    """The argument `name` as a list. Text is refused, because each of its letters or bytes would pass for a key."""
+    """`keys`, the argument called `name`, as a list. Text is refused, because its letters would pass for keys."""
     if isinstance(keys, str | bytes | bytearray):
         advice = "Put it in a list, or split it" if isinstance(keys, str) else "Decode it first"
         raise TypeError(f"{name} must be a list of keys, not a {type(keys).__name__}: {keys!r:.60}. {advice}")

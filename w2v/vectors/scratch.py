@@ -51,7 +51,7 @@ class Scratch:
         return found
 
     def fitted(self, name: object, array: Array, rows: int, fill: int = 0) -> Array:
-        """`array` cut or padded to `rows`, such that growing it one row at a time takes linear time in all.
+        """`array` cut to `rows` or padded with `fill`, such that growing it row by row takes linear time in all.
 
         A padded array is the start of a longer buffer, which is kept under `name`. If that same array comes
         back to be padded again, it grows into the rest of the buffer and nothing is copied.

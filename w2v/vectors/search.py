@@ -26,7 +26,7 @@ class Ranking:
         self.rows = np.full((queries, topn), -1, np.int64)
 
     def offer(self, dots: Array, norms: Array, first_row: int = 0, analogies: Counts | None = None) -> None:
-        """Consider a block of rows, which starts at `first_row`. A row's score is its dot product over its norm.
+        """Consider a block of rows, which starts at `first_row`. A score is a dot product divided by one of `norms`.
 
         `dots` has a line for each query and a column for each row. With `analogies` it has a line for each word
         instead, and the query (a, b, c) takes line b plus line c minus line a.
@@ -92,8 +92,9 @@ def nearest(vectors: Array, norms: Array, queries: Array, topn: int) -> tuple[Co
 
 
 def nearest_to_analogies(vectors: Array, norms: Array, units: Array, questions: Counts, topn: int) -> Counts:
-    """The rows closest to b + c - a, for each (a, b, c) of `questions`, which are rows of the unit vectors `units`.
+    """Find the `topn` rows of `vectors`, whose lengths are `norms`, that are closest to each b + c - a.
 
+    Each of `questions` is (a, b, c), which are rows of the unit vectors `units`.
     Questions share most of their words, so each word's cosines are worked out once and then added up.
     """
     answers = np.empty((len(questions), topn), np.int64)

@@ -227,10 +227,6 @@ class Similarities(EditableTable):
         """
         return [self.index_to_key[row] for row in self._closer_rows(key1, key2).tolist()]
 
-    def words_closer_than(self, key1: AnyKey, key2: AnyKey) -> list[Key]:
-        """gensim's older name for `closer_than`, with the same `key1`, `key2`, result and errors."""
-        return self.closer_than(key1, key2)
-
     def rank(self, key1: AnyKey, key2: AnyKey) -> int:
         """Find the place of one key among the neighbours of another.
 

@@ -33,7 +33,7 @@ def divided(values: Array, norms: Array | np.floating[Any]) -> Array:
 
 
 def unit(vectors: Array) -> Array:
-    """One vector, or each row of a matrix, scaled to length 1. A zero vector stays zero."""
+    """`vectors`, which is one vector or a matrix of rows, scaled to length 1. A zero vector stays zero."""
     return divided(vectors, np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
@@ -177,10 +177,6 @@ class VectorTable(KeyRows):
         vector: Any = unit(self._vectors[row]) if norm else self._vectors[row]
         vector.setflags(False)  # naming the argument, write=, would add half to the time of a lookup
         return vector
-
-    def word_vec(self, key: AnyKey, norm: bool = False) -> Array:
-        """gensim's older name for `get_vector`, with the same `key`, `norm`, result and errors."""
-        return self.get_vector(key, norm=norm)
 
     def _vectors_of(self, keys: Iterable[Any], norm: bool = False) -> Array:
         """A new matrix with what `get_vector` gives for each of `keys`."""

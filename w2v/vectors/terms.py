@@ -26,7 +26,7 @@ class Indexer(Protocol):
 
 
 def term_list(value: Any) -> list[Any]:
-    """`Terms` or `WeightedTerms` as a list."""
+    """Return `value`, which is `Terms` or `WeightedTerms`, as a list."""
     if value is None:
         return []
     is_vector = isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "biuf"

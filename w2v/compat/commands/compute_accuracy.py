@@ -13,7 +13,7 @@ from w2v.formats.evaluation_sets import Section, parse_analogies
 from w2v.formats.text import printable, read_lines
 from w2v.vectors.evaluation import score_analogies
 
-_SEMANTIC_SECTIONS = 5  # the first ones of questions-words.txt
+_SEMANTIC_SECTIONS = 5  # questions-words.txt starts with this many sections on meaning; the rest are on grammar
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _tally(results: Sequence[dict[str, Any]]) -> tuple[int, int]:
+    """Return how many questions of these sections were answered rightly, and how many were asked."""
     correct = sum(len(result["correct"]) for result in results)
     return correct, correct + sum(len(result["incorrect"]) for result in results)
 

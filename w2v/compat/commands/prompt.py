@@ -35,7 +35,7 @@ def locate(vectors: KeyedVectors, words: list[str]) -> list[Key] | None:
 
 
 def answer(vectors: KeyedVectors, positive: list[Key], negative: list[Key], measure: str) -> None:
-    """Print the neighbours of `positive` less `negative`, with `measure` as the heading of their scores."""
+    """Print the neighbours of `positive` less `negative` in `vectors`, with `measure` as the heading of the scores."""
     print(f"\n{'Word':>50}{measure:>22}\n{'-' * 72}")
     for key, score in vectors.most_similar(positive, negative, topn=_ANSWERS):
         print(f"{printable(key):>50}\t\t{score:f}")
