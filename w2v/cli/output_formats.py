@@ -54,7 +54,7 @@ def add_format(parser: ArgumentParser) -> None:
 
 
 def format_of(args: Namespace) -> str:
-    """Return the format that `args` asks for by `--format` or by the output's name. Raise ValueError if w2v lacks it."""
+    """Return the format that `args` asks for by `--format` or the output's name. Raise ValueError if w2v lacks it."""
     if not args.format:
         refuse_other_formats(args.output, "End the name in .w2v, .txt, .vec, .bin or .glove, or give --format")
     return args.format or _FORMATS.get(_ending(args.output), "native")
