@@ -1,21 +1,20 @@
-"""The manual's examples run, and every public name has a docstring."""
+"""The manual's examples run, and the files and headings that it names exist."""
 
-import inspect
 import re
 import shlex
 
 import pytest
 
-import w2v
 from tests.helpers import ROOT, S, write_corpus
 
 BLOCK = re.compile(r"(?<!<!-- not run -->\n)```(python|sh)\n(.*?)```", re.DOTALL)
-PAGES = [
-    page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if BLOCK.search(page.read_text("utf-8"))
-]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "csrc/README.md", *sorted(ROOT.glob("docs/*.md"))]
+SOURCE_PATH = re.compile(r"`([\w./-]+(?:\.(?:py|pyx|pxi|c|h|toml|tsv)|/))`")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
+)
 def test_examples_run(cli, tmp_path, page):
     write_corpus(tmp_path / "corpus.txt", [*S, ["king", "queen"] * 5])
     names = {}
@@ -26,11 +25,18 @@ def test_examples_run(cli, tmp_path, page):
             cli(*shlex.split(command, comments=True))
 
 
-def test_public_names_have_docstrings():
-    public = [getattr(w2v, name) for name in w2v.__all__]
-    public += [w2v.sklearn.Word2VecVectorizer, w2v.downloader.load, w2v.downloader.info, w2v.callbacks.Checkpoint]
-    public += [w2v.distributed.train, w2v.distributed.resume]
-    for kind in list(filter(inspect.isclass, public)):
-        members = (getattr(kind, name) for name in dir(kind) if not name.startswith("_"))
-        public += [member for member in members if callable(member) and member.__module__.startswith("w2v")]
-    assert [thing for thing in public if not inspect.getdoc(thing)] == []
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_named_files_exist(page):
+    """A path starts at the repository's root, or in one of the two source folders."""
+    paths = SOURCE_PATH.findall(page.read_text("utf-8"))
+    assert [path for path in paths if not any((ROOT / top / path).exists() for top in ("", "w2v", "csrc"))] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

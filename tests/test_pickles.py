@@ -127,6 +127,11 @@ def test_a_pickle_of_a_newer_format_is_refused():
         restore(name, document | {"version": 99})
 
 
+def test_load_says_how_to_open_a_pickle():
+    with pytest.raises(ValueError, match=r"open it with pickle\.load"):
+        KeyedVectors.load(io.BytesIO(pickle.dumps(vectors())))
+
+
 @clones
 @pytest.mark.parametrize("keys", [("a", "b", 7), (("a", 1), b"b", 2.5), (np.str_("a"), np.int64(4), True)], ids=str)
 def test_keys_and_attributes_that_only_pickle_can_hold(clone, keys):

@@ -90,6 +90,8 @@ class _Unpickler(pickle._Unpickler):
         raise RefusedGlobal("it names something by a number, which may stand for anything")
 
     def find_class(self, module: str, name: str) -> type:
+        if module.partition(".")[0] == "w2v":
+            raise RefusedGlobal("it is a pickle of w2v's own objects. If you trust it, open it with pickle.load")
         if not _ALLOWED.fullmatch(f"{module}.{name}"):
             raise RefusedGlobal(f"it names {module}.{name}, which is not part of a word2vec model and is not loaded")
         return type("Record", (Record,), {"name": name})

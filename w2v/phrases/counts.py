@@ -1,7 +1,7 @@
 """The counts of words and of candidate phrases.
 
 A phrase is stored as a pair of ids: its *prefix*, which is all but its last word, and that word. A prefix of one
-word has the word's id, and a longer one is called a *link*. csrc/phrases.h has the details.
+word has the word's id, and a longer one is called a *link*. csrc/text/phrases.h has the details.
 """
 
 from __future__ import annotations
