@@ -1,4 +1,5 @@
-/* The two things that training does, each with nothing else in its way. hardware.py builds this with -march=native. */
+/* Training does arithmetic and it fetches rows. These functions do each of the two alone, to show the most that the
+ * machine can do. hardware.py builds this file with -march=native. */
 #include <stddef.h>
 #include <stdint.h>
 

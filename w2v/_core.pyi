@@ -1,3 +1,5 @@
+"""The C core. These names are internal, and may change in any release."""
+
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -7,74 +9,117 @@ from numpy.typing import ArrayLike, NDArray
 UNKNOWN: int
 """The id of a word outside the vocabulary."""
 ENDS_SENTENCE: int
-"""A token is `id << 1`, with this bit set on the last of a sentence."""
+"""A token is `id << 1`, with this bit set in the last token of a sentence."""
 INSTRUCTION_SETS: tuple[str, ...]
 """The kernels this processor can run, fastest first."""
 
-def return_free_memory() -> None: ...
+def return_free_memory() -> None:
+    """Give the memory that threads have freed back to the system."""
+
 def translate(tokens: NDArray[np.uint32], new_ids: NDArray[np.uint32]) -> None:
-    """Renumber tokens in place."""
+    """Replace each token's id with `new_ids[id]`, in place. An id past the end of `new_ids` becomes UNKNOWN."""
 
 def split_long(tokens: NDArray[np.uint32], longest: int, open_length: int) -> int:
-    """End sentences after `longest` tokens; takes and returns the length of the one under way."""
+    """Cut sentences of more than `longest` tokens into several, in place.
 
-def require_sentence(sentence: object) -> None: ...
-def count_sentences(tokens: NDArray[np.uint32]) -> int: ...
+    `open_length` is the length of the sentence that the previous call left unfinished. Returns that of this call.
+    """
+
+def require_sentence(sentence: object) -> None:
+    """Raise a TypeError unless iterating over `sentence` gives its tokens."""
+
+def count_sentences(tokens: NDArray[np.uint32]) -> int:
+    """The number of sentences that end among these tokens."""
 
 class WordTable:
-    """Counts str and int keys, and numbers them in order of first sight. For one thread at a time."""
+    """Counts str and int keys, and gives them ids in order of first sight. Only one thread may use it at a time."""
 
     def __len__(self) -> int: ...
-    def pack(self) -> tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64]]: ...
+    def pack(self) -> tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64]]:
+        """The table as arrays: the bytes of all the keys, the offsets between them, and their counts."""
+
     @staticmethod
-    def unpack(text: NDArray[np.uint8], offsets: NDArray[np.int64], counts: NDArray[np.int64]) -> WordTable: ...
-    def counts(self) -> NDArray[np.int64]: ...
-    def keys(self, ids: ArrayLike | None = None) -> list[Any]: ...
-    def unknown_numbers(self, rows: NDArray[np.uint32]) -> list[Any]: ...
+    def unpack(text: NDArray[np.uint8], offsets: NDArray[np.int64], counts: NDArray[np.int64]) -> WordTable:
+        """Make a table from the arrays that `pack` returned."""
+
+    def counts(self) -> NDArray[np.int64]:
+        """A copy of the counts, in the order of the ids."""
+
+    def keys(self, ids: ArrayLike | None = None) -> list[Any]:
+        """The keys that have these ids, or all the keys."""
+
+    def unknown_numbers(self, rows: NDArray[np.uint32]) -> list[Any]:
+        """The keys whose entry in `rows` is UNKNOWN, and that are ints or text that ends in a digit."""
+
     def look_up(self, mapping: Mapping[Any, int]) -> NDArray[np.uint32]:
         """What `mapping` gives for each word, or UNKNOWN."""
 
-    def add_counts(self, counts: Iterable[tuple[Any, int]]) -> NDArray[np.uint32]: ...
+    def add_counts(self, counts: Iterable[tuple[Any, int]]) -> NDArray[np.uint32]:
+        """Add each count to that of its key, and return the keys' ids."""
+
     def absorb(self, part: WordTable, chosen: NDArray[np.bool_] | None = None) -> NDArray[np.uint32]:
-        """Add the chosen words of `part` with their counts, and return their ids here."""
+        """Add the chosen words of `part` with their counts. Returns each word's id here, or UNKNOWN if not chosen."""
 
     def count_until(self, part: WordTable, tokens: NDArray[np.uint32], limit: int) -> int:
-        """Count tokens numbered by `part` until there are more than `limit` words; return how many."""
+        """Count tokens, whose ids are those of `part`, until this table has more than `limit` words.
+
+        Returns the number of tokens that were counted.
+        """
 
     def spell(self, tokens: NDArray[np.uint32]) -> memoryview:
-        """Tokens of str words as UTF-8 text, a sentence a line."""
+        """Write tokens as UTF-8 text, with one sentence on each line. Their keys must be str."""
 
-    def encode_text(self, text: str) -> NDArray[np.uint32]: ...
-    def encode_integers(self, values: NDArray[np.int64]) -> NDArray[np.uint32]: ...
-    def encode_strings(self, text: NDArray[np.uint8], offsets: NDArray[np.int64]) -> NDArray[np.uint32]: ...
+    def encode_text(self, text: str) -> NDArray[np.uint32]:
+        """Split text at white space, count the words, and return their tokens. A line break ends a sentence."""
+
+    def encode_integers(self, values: NDArray[np.int64]) -> NDArray[np.uint32]:
+        """Count integer keys, and return their tokens. The caller marks the ends of sentences."""
+
+    def encode_strings(self, text: NDArray[np.uint8], offsets: NDArray[np.int64]) -> NDArray[np.uint32]:
+        """Like `encode_integers`, for UTF-8 keys. Key i is `text[offsets[i]:offsets[i + 1]]`."""
+
     def encode_sentences(self, sentences: Iterator[Any], enough: int) -> tuple[NDArray[np.uint32], int]:
-        """Take sentences until there are about `enough` tokens; return those and the number of sentences."""
+        """Take sentences, and count their keys, until there are about `enough` tokens.
+
+        Returns the tokens and the number of sentences that were taken.
+        """
 
 def sigmoid(x: float) -> float:
     """The sigmoid as the lookup table gives it."""
 
 class UnigramTable:
+    """The table from which negatives are drawn, each word in proportion to `count ** exponent`."""
+
     def __init__(self, counts: NDArray[np.int64], exponent: float) -> None: ...
     @property
     def buckets(self) -> NDArray[np.uint32]:
-        """For each bucket, its own word's share out of 2**32, and its alias."""
+        """A row for each word: its share of its own bucket, out of 2**32, and the word that has the rest."""
 
 def huffman_tree(counts: NDArray[np.int64]) -> NDArray[np.int32]:
-    """The two children of each inner node: an earlier inner node, or ~word."""
+    """Build the Huffman tree. Returns each inner node's two children: an earlier inner node, or `~word` for a leaf."""
 
 class HuffmanPaths:
-    """Word w's codes and points are those in `starts[w]:starts[w + 1]`."""
+    """Each word's path from the root of a tree that `huffman_tree` built."""
 
     def __init__(self, children: NDArray[np.int32]) -> None: ...
     @property
-    def starts(self) -> NDArray[np.int64]: ...
+    def starts(self) -> NDArray[np.int64]:
+        """Word w's path is `starts[w]:starts[w + 1]` of `codes` and `points`."""
+
     @property
-    def codes(self) -> NDArray[np.uint8]: ...
+    def codes(self) -> NDArray[np.uint8]:
+        """The branch, 0 or 1, that a path takes at each of its nodes."""
+
     @property
-    def points(self) -> NDArray[np.uint32]: ...
+    def points(self) -> NDArray[np.uint32]:
+        """The inner nodes on the paths."""
 
 class Network:
-    """The arrays that training changes in place. `output` without `unigram` means full softmax."""
+    """The weights that training changes in place, with its tables and settings. See csrc/train/model.h.
+
+    `output` with `unigram` means negative sampling, and without it full softmax. `nodes` with `paths` means
+    hierarchical softmax.
+    """
 
     def __init__(
         self,
@@ -96,7 +141,11 @@ class Network:
     ) -> None: ...
 
 class Worker:
-    """One thread's scratch space and private rows. Every `windows`, it merges those that have had `uses`."""
+    """One thread's state in a training run, which uses the kernel that `simd` names.
+
+    It trains private copies of each matrix's `private_rows` most frequent rows. After every `windows` windows, it
+    merges those that have been used `uses` times. csrc/train/merge.h explains `slack`, which is in units of alpha.
+    """
 
     def __init__(
         self, network: Network, simd: str, private_rows: int = 0, windows: int = 0, uses: int = 1, slack: float = 0
@@ -111,44 +160,56 @@ class Worker:
         alpha: float,
         decay: float,
         last_position: int,
-    ) -> None: ...
+    ) -> None:
+        """Start on a block of tokens, of which those outside `first:end` serve only as context.
+
+        `position` is that of `tokens[0]` in the epoch. At position p, the learning rate is
+        `alpha - decay * min(p, last_position)`.
+        """
+
     def run(self, flops: int) -> bool:
-        """Train on the loaded block for about `flops`; true if some of it is left."""
+        """Train on the loaded block for about `flops` operations, and return whether some of it is left."""
 
     def flush(self) -> None:
-        """Hand every private change to the shared weights."""
+        """Merge all the private rows into the shared weights."""
 
     @property
     def tally(self) -> tuple[int, int, float]:
-        """Words trained on, predictions made, and their total loss."""
+        """The words trained on so far, the predictions made, and their total loss."""
 
 class Team:
-    """Workers that train in rounds, as csrc/train/rounds.h describes. The methods take a member's number."""
+    """Workers that train in deterministic rounds, as csrc/train/rounds.h describes. `member` indexes `members`."""
 
     members: tuple[Worker, ...]
     def __init__(self, network: Network, simd: str, workers: int) -> None: ...
-    def survey(self, member: int) -> None: ...
-    def separate(self, member: int) -> None: ...
-    def merge(self, member: int, alpha: float) -> None: ...
+    def survey(self, member: int) -> None:
+        """Note the rows that this member's loaded block uses."""
+
+    def separate(self, member: int) -> None:
+        """Give this member private copies of the rows that another member uses too."""
+
+    def merge(self, member: int, alpha: float) -> None:
+        """Merge the whole team's copies of this member's share of the rows. `alpha` is the round's learning rate."""
 
 def merge_rows(
     simd: str, merged: NDArray[np.float32], mine: NDArray[np.float32], base: NDArray[np.float32], slack: float
 ) -> None:
-    """`merged` holds the others' changes since `base`, and takes those of `mine`."""
+    """Merge the changes in `mine` into `merged`, in place. Both started as `base`. See csrc/train/merge.h."""
 
 def read_rows(
     buffer: bytes, vectors: NDArray[Any], binary: bool, is_last: bool = True
 ) -> tuple[NDArray[np.int64], int, str | None]:
-    """Fill `vectors` from whole rows; return each key's span, the bytes used, and what is wrong with the next row.
+    """Fill `vectors` from the whole rows of a vector file that are in `buffer`.
 
+    Returns the start and end of each key, the number of bytes used, and what is wrong with the next row, if anything.
     Unless `is_last` says that the file ends with this buffer, the last binary rows are left for the next call.
     """
 
 def decode_keys(keys: list[Any], buffer: bytes, spans: NDArray[np.int64], encoding: str, errors: str) -> None:
-    """Append the keys, so that after an error `len(keys)` tells which one failed."""
+    """Decode the keys that `read_rows` found, and append them to `keys`. After an error, `len(keys)` shows where."""
 
 def write_rows(keys: list[bytes], vectors: NDArray[np.float32], binary: bool, newlines: bool) -> memoryview:
-    """Each key comes with its separator."""
+    """The bytes of these rows of a vector file. Each key must end with its separator."""
 
 def rank(
     scores: NDArray[np.float32],
@@ -158,7 +219,11 @@ def rank(
     first_row: int,
     analogies: NDArray[np.int64] | None = None,
 ) -> None:
-    """Update each query's heap of best `dots / norms`. With `analogies`, query i is row b + row c - row a of `dots`."""
+    """Update each query's best rows with the scores `dots / norms`, which belong to the rows from `first_row` on.
+
+    `scores` and `rows` hold a heap for each query, and the scores start as -inf. If `analogies` is given, it has three
+    indices a, b and c for each query, whose dot products are then `dots[b] + dots[c] - dots[a]`.
+    """
 
 def scan(
     scores: NDArray[np.float32],
@@ -169,13 +234,13 @@ def scan(
     first_row: int,
     simd: str,
 ) -> None:
-    """`rank` for the dot products of `queries` and `vectors`, without storing those."""
+    """Like `rank`, but compute the dot products of `queries` and `vectors` on the way, without storing them."""
 
 FIRST_LINK: int
 """Phrase prefixes from this id up are links; see csrc/text/phrases.h."""
 
 class PairTable:
-    """A number for each pair of ids."""
+    """A hash table from pairs of ids to numbers. It starts with `values[i]` for the pair `left[i], right[i]`."""
 
     def __init__(self, left: ArrayLike = (), right: ArrayLike = (), values: ArrayLike = ()) -> None: ...
     def __len__(self) -> int: ...
@@ -183,16 +248,26 @@ class PairTable:
         """The left ids, right ids and values of the pairs whose value is at least `least`."""
 
     def count_windows(self, tokens: NDArray[np.uint32], recent: NDArray[np.uint32], held: int) -> int:
-        """Count pairs within `len(recent)` words. The first `held` of `recent` carry over; returns the new `held`."""
+        """Count the pairs of words that lie within `len(recent)` words of each other.
+
+        The first `held` entries of `recent` carry an unfinished sentence from call to call. Returns the new `held`.
+        """
 
     def count_phrases(self, links: PairTable, connectors: int, tokens: NDArray[np.uint32], prefix: int) -> int:
-        """Count candidate phrases; takes and returns the prefix left open, or UNKNOWN."""
+        """Count candidate phrases, as csrc/text/phrases.h describes.
+
+        `prefix` is the start of a phrase that the previous call left open, or UNKNOWN. Returns that of this call.
+        """
 
     def find_phrases(self, links: PairTable, words: WordTable, phrases: list[tuple[Any, ...]]) -> NDArray[np.int64]:
         """Three rows: the counts of each phrase's first word, last word and whole. All are 0 for an unseen phrase."""
 
 class PhraseJoiner:
-    """`words` starts with the `connectors`, and `phrases` numbers the `spellings` from 1."""
+    """Joins the words of known phrases into single tokens, as csrc/text/phrases.h describes.
+
+    The first `connectors` of `words` are the connector words. `phrases` gives each phrase a number n, from 1 up, and
+    `spellings[n - 1]` is its joined form.
+    """
 
     def __init__(
         self, words: list[Any], connectors: int, links: PairTable, phrases: PairTable, spellings: list[str]
@@ -200,7 +275,10 @@ class PhraseJoiner:
     def join_piece(
         self, part: WordTable, tokens: NDArray[np.uint32]
     ) -> tuple[WordTable, NDArray[np.uint32], list[Any]]:
-        """The joined words and tokens, and the last keys if they may yet join with the next piece."""
+        """Join the phrases in `tokens`, which are overwritten, and whose ids are those of `part`.
+
+        Returns a new table, the joined tokens, and the keys at the end that may yet join with those of the next piece.
+        """
 
     def join_sentence(self, sentence: tuple[Any, ...], phrases: list[Any]) -> list[Any]:
         """The sentence, with each phrase replaced by its item of `phrases`."""

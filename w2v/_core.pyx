@@ -1,5 +1,8 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, auto_pickle=False
-"""The C core, with shapes checked, the GIL released and status codes turned into exceptions."""
+"""The C core as a Python module. `_core.pyi` documents its names.
+
+The files in `_binding/` check the shapes of arrays, release the GIL and turn status codes into exceptions.
+"""
 
 from cpython.exc cimport PyErr_CheckSignals
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_Decode, PyUnicode_DecodeUTF8

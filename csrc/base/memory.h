@@ -1,4 +1,4 @@
-/* Scratch rows that start on cache lines, and arrays that grow. */
+/* Scratch rows that start on cache lines, prefetching of rows, and arrays that grow. */
 #ifndef W2V_MEMORY_H
 #define W2V_MEMORY_H
 
@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "compiler.h"
+#include "tuning.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -14,18 +15,17 @@
 
 enum { W2V_LINE_BYTES = 64, W2V_LINE_FLOATS = 16 };
 
-/* Rows of a multiple of this size all start in one or two cache sets, so few can be worked on side by side. */
-enum { W2V_ALIASED_SIZE = 512 };
-
+/* A matrix of working space, whose rows are padded to `stride` floats. */
 typedef struct {
-    float *data; /* zeroed at first */
+    float *data; /* the first row; all the rows start as zeros */
     size_t stride;
-    void *allocation;
+    void *allocation; /* what to pass to free() */
 } w2v_scratch;
 
+/* Allocate `rows` rows of at least `size` floats. Returns false if memory ran out. */
 static inline bool w2v_scratch_init(w2v_scratch *scratch, size_t rows, size_t size)
 {
-    /* An odd number of lines, so that the rows start in different cache sets. */
+    /* A row takes an odd number of cache lines, so that the rows start in different cache sets. */
     scratch->stride = ((size + W2V_LINE_FLOATS - 1) / W2V_LINE_FLOATS | 1) * W2V_LINE_FLOATS;
     scratch->allocation = calloc(rows * scratch->stride + W2V_LINE_FLOATS, sizeof(float));
     if (!scratch->allocation)
@@ -40,10 +40,10 @@ static inline float *w2v_scratch_row(const w2v_scratch *scratch, size_t row)
     return scratch->data + row * scratch->stride;
 }
 
-/* Asking `to_write` at once saves a second message if another core has the row. */
+/* Prefetch the start of a row. If it will be written, saying so with `to_write` saves asking another core twice. */
 W2V_INLINE void w2v_prefetch_row(const float *row, size_t size, bool to_write)
 {
-    size = W2V_MIN(size, 8 * W2V_LINE_FLOATS); /* a longer burst stalls, and the processor goes on by itself */
+    size = W2V_MIN(size, W2V_PREFETCH_LINES * W2V_LINE_FLOATS);
     for (size_t at = 0; at < size + W2V_LINE_FLOATS - 1; at += W2V_LINE_FLOATS) {
         if (to_write)
             W2V_PREFETCH_TO_WRITE(row + W2V_MIN(at, size - 1));
@@ -52,14 +52,15 @@ W2V_INLINE void w2v_prefetch_row(const float *row, size_t size, bool to_write)
     }
 }
 
-/* Finding a rare row's pages stalls even a prefetch. Asked for in one run, many are found at once. */
+/* Make the processor look up the memory pages of a row. For a rare row, that stalls even a prefetch, but when many
+ * rows are touched one after another, their look-ups overlap. */
 W2V_INLINE void w2v_touch_pages(const float *row, size_t size)
 {
     W2V_PREFETCH_TO_WRITE(row);
     W2V_PREFETCH_TO_WRITE(row + size - 1);
 }
 
-/* glibc keeps what threads have freed, until it is asked for it. */
+/* Give freed memory back to the system. glibc keeps what threads have freed until it is told to do this. */
 static inline void w2v_return_free_memory(void)
 {
 #ifdef __GLIBC__
@@ -67,7 +68,7 @@ static inline void w2v_return_free_memory(void)
 #endif
 }
 
-/* `array` with room for `needed` items, or NULL if memory ran out; `array` is then still valid. */
+/* Return `array`, moved if need be, with room for `needed` items. If memory ran out, return NULL and leave it valid. */
 static inline void *w2v_reserve(void *array, size_t *capacity, size_t needed, size_t item_size)
 {
     if (array && needed <= *capacity)

@@ -15,7 +15,7 @@ static inline uint64_t w2v_random(uint64_t seed, uint64_t counter)
     return z ^ z >> 31;
 }
 
-/* Uniform in [0, bound), from the high half of `bits`. */
+/* A uniform number in [0, bound), made from the high half of `bits`. */
 static inline uint32_t w2v_below(uint64_t bits, uint32_t bound) { return (uint32_t)((bits >> 32) * bound >> 32); }
 
 #endif

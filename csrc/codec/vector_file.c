@@ -152,8 +152,8 @@ static bool may_be_in_key(char c) { return (unsigned char)c >= ' ' || c == '\t' 
 
 /* The space that ends `key`, or NULL if the bytes leave that in doubt. `space` is the key's first space, and a whole
  * vector lies between it and `end`. `newlines` says that the file is known to put a newline after each vector. */
-static const char *binary_key_end(const char *key, const char *space, const char *end, const char *before,
-                                  size_t size, bool newlines)
+static const char *binary_key_end(const char *key, const char *space, const char *end, const char *before, size_t size,
+                                  bool newlines)
 {
     const size_t bytes = size * sizeof(float);
     const char *best = space;

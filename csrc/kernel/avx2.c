@@ -1,3 +1,4 @@
+/* The kernels for AVX2 with FMA, whose registers hold 8 floats. body.h says what this file must define. */
 #include "dispatch.h"
 
 #ifdef W2V_X86
@@ -22,7 +23,9 @@ W2V_INLINE __m256i first_lanes(size_t part)
     return _mm256_cmpgt_epi32(_mm256_set1_epi32((int)part), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
 }
 
-/* Masked stores are very slow on AMD, so a tail goes in plain pieces. The usual sizes leave 4 or 2 lanes. */
+/* These two handle the end of a row, which fills only `part` lanes. Masked stores are very slow on AMD processors, so
+ * it is stored 4, 2 and 1 floats at a time. The usual vector sizes leave 4 or 2 lanes, which also load without a mask.
+ */
 W2V_INLINE vec vec_load_part(const float *from, size_t part)
 {
     if (part == 2)

@@ -1,3 +1,4 @@
+/* The kernels for AVX-512, whose registers hold 16 floats. body.h says what this file must define. */
 #include "dispatch.h"
 
 #ifdef W2V_X86
@@ -26,7 +27,8 @@ W2V_INLINE oct oct_sums(const vec *v)
     return sum_each(halve(v[0]), halve(v[1]), halve(v[2]), halve(v[3]), halve(v[4]), halve(v[5]));
 }
 
-/* A masked access can still reach into the next cache line, so the usual short tail goes without. */
+/* These two handle the end of a row, which fills only `part` lanes. A masked access still touches the next cache line
+ * if the whole register would, so the 4 lanes that the usual size leaves are moved without a mask. */
 W2V_INLINE vec vec_load_part(const float *from, size_t part)
 {
     return part == 4 ? _mm512_zextps128_ps512(_mm_loadu_ps(from))

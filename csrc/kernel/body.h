@@ -1,14 +1,31 @@
-/* The training kernel. It is compiled once for each instruction set, after a shim that defines
- *   vec, LANES and the vec_ functions: a register's worth of a row;
- *   oct and the oct_ functions: the eight lanes that hold one tile's scores.
+/* The training kernel, which runs the windows of a plan.
  *
- * The architectures here choose a window's inputs; plan.c has chosen its outputs. */
+ * This file has the two architectures, which choose a window's inputs. train/plan.c has already chosen its outputs,
+ * and step.h trains the one against the other.
+ *
+ * avx512.c, avx2.c, neon.c and portable.c each include this file, after they have defined the following:
+ *   - `vec`, a register of LANES floats, and the vec_ functions on it, for arithmetic on rows;
+ *   - `oct`, a vector of eight floats, and the oct_ functions on it, for one input's scores (see score.h);
+ *   - IN_REGISTER (see target.h), and KERNEL, the name of the function that this file defines. */
 #include "dispatch.h"
 #include "cbow_pair.h"
 #include "step.h"
 #include "sum.h"
 
-/* Add a gradient to a context's i-th row, as far as its lock allows. */
+/* With lock factors, the updates of the inputs are gathered in scratch rows, which start at zero. */
+W2V_INLINE void row_clear(float *scratch, size_t size)
+{
+    for (size_t at = 0; at < size; at += LANES)
+        vec_store(scratch + at, vec_set(0));
+}
+
+static void row_add(float *row, const float *scratch, float scale, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        row[i] += scale * scratch[i];
+}
+
+/* Add such an update to the row of the i-th context word, multiplied by that word's lock factor. */
 static void add_locked(const w2v_worker *worker, const w2v_window *window, uint32_t i, const float *gradient)
 {
     const uint32_t place = window->first + i;
@@ -16,7 +33,7 @@ static void add_locked(const w2v_worker *worker, const w2v_window *window, uint3
     row_add(worker->plan.inputs[place], gradient, worker->model.locks[word], worker->model.size);
 }
 
-/* Each context word predicts the center by itself. They share the window's outputs. */
+/* Each context word predicts the center by itself. They are all scored against the same outputs. */
 W2V_INLINE void skip_gram(w2v_worker *worker, const w2v_window *window, context words, size_t size, likelihood *seen)
 {
     for (uint32_t done = 0; done < words.count; done += window->batch_inputs) {
@@ -60,7 +77,8 @@ W2V_INLINE void cbow(w2v_worker *worker, const w2v_window *window, context words
     worker->predictions++;
 }
 
-/* The context is one run of rows while the window's last word stands in for its center. */
+/* The rows of a window's context. To leave no gap in their list, the last word's row takes the place of the center's.
+ * That is saved in `*center`, and the caller must put it back. */
 W2V_INLINE context without_center(float **inputs, const w2v_window *window, float **center)
 {
     *center = inputs[window->center];

@@ -1,61 +1,93 @@
-/* A pair of CBOW windows. The two means and their updates stay in registers while the outputs go past. */
-#include "pair.h"
+/* Training two CBOW windows that have the same negatives at once; train/pairing.h chooses them.
+ *
+ * Each negative is loaded and stored once for both windows, and the processor has one window to work on while it waits
+ * for the other's sigmoids. The two means and their updates stay in registers while the outputs go past. */
 #include "step.h"
 #include "sum.h"
 
-typedef struct {
-    pair rows;
-    float *hidden[2];
-    float steps[2][W2V_STEP_STRIDE]; /* the center's, then the negatives' */
-} mean_pair;
+_Static_assert(W2V_STEPS_FIT(1 + W2V_MOST_PAIRED_NEGATIVES), "a pair scores all of its outputs in one batch");
 
-W2V_INLINE void mean_pair_band(const mean_pair *two, uint32_t negative, size_t size, size_t at, int width, size_t part)
+/* The addresses of a pair's rows are gathered here, because the update reads them again for every band, and following
+ * pointers through the plan each time would be slow. Those named `next_` are only prefetched. */
+typedef struct {
+    context contexts[2];
+    float *centers[2], *negatives[W2V_MOST_PAIRED_NEGATIVES];
+    const float *next_inputs[2], *next_centers[2], *next_negatives[W2V_MOST_PAIRED_NEGATIVES / W2V_PAIRS_A_SET + 1];
+    float *hidden[2];                 /* the mean of each context */
+    float steps[2 * W2V_STEP_STRIDE]; /* each window's step against its center, and then against the negatives */
+} pair;
+
+W2V_INLINE void find_pair(pair *two, const w2v_worker *worker, const w2v_window *windows, const context *contexts,
+                          uint32_t negative, size_t size)
 {
-    const pair *rows = &two->rows;
-    const size_t ahead = mirrored(size, at, width);
-    vec x[2][BAND_REGISTERS], dx[2][BAND_REGISTERS];
+    const w2v_plan *plan = &worker->plan;
     W2V_UNROLLED_FOR (int w = 0; w < 2; w++) {
-        stream_in(rows->next_inputs[w] + ahead, width);
-        stream_in(rows->next_centers[w] + ahead, width);
-        start_band(x[w], dx[w], two->hidden[w] + at, width, part);
-        const vec g = vec_set(two->steps[w][0]);
-        move_band(rows->centers[w] + at, &g, x + w, dx + w, 1, width, part);
+        const w2v_window *later = windows + w + 2 * windows_ahead(size);
+        two->contexts[w] = contexts[w];
+        two->centers[w] = plan->outputs[windows[w].first_output];
+        two->next_inputs[w] = last_input(worker, later);
+        two->next_centers[w] = plan->outputs[later->first_output];
+    }
+    for (uint32_t n = 0; n < negative; n++)
+        two->negatives[n] = plan->outputs[windows->first_output + 1 + n];
+    for (uint32_t n = 0; n * W2V_PAIRS_A_SET < negative; n++)
+        two->next_negatives[n] = plan->noise.rows[windows->next_noise + n];
+}
+
+W2V_INLINE void update_pair_band(const pair *two, uint32_t negative, size_t size, size_t at, size_t part, int width)
+{
+    const size_t ahead = mirrored(size, at, width);
+    held_row x[2], dx[2];
+    W2V_UNROLLED_FOR (int w = 0; w < 2; w++) {
+        stream_in(two->next_inputs[w] + ahead, width);
+        stream_in(two->next_centers[w] + ahead, width);
+        hold_input(x[w], dx[w], two->hidden[w] + at, part, width);
+        move_output(two->centers[w] + at, two->steps + w * W2V_STEP_STRIDE, x + w, dx + w, 1, part, width);
     }
     for (uint32_t n = 0; n < negative; n++) {
         if (n % W2V_PAIRS_A_SET == 0)
-            stream_in(rows->next_negatives[n / W2V_PAIRS_A_SET] + ahead, width);
-        const vec g[] = {vec_set(two->steps[0][1 + n]), vec_set(two->steps[1][1 + n])};
-        move_band(rows->negatives[n] + at, g, x, dx, 2, width, part);
+            stream_in(two->next_negatives[n / W2V_PAIRS_A_SET] + ahead, width);
+        move_output(two->negatives[n] + at, two->steps + 1 + n, x, dx, 2, part, width);
     }
     W2V_UNROLLED_FOR (int w = 0; w < 2; w++)
-        add_band(rows->contexts[w].rows, rows->contexts[w].count, dx[w], at, width, part);
+        move_inputs(two->contexts[w].rows, two->contexts[w].count, dx[w], at, part, width);
 }
 
-W2V_NOINLINE void update_mean_pair(const mean_pair *two, uint32_t negative, size_t size)
+/* Like update_bands, this goes from the end of the rows to their start. */
+W2V_INLINE void update_pair_bands(const pair *two, uint32_t negative, size_t size)
 {
-    const int width = BAND_REGISTERS / 2;
-    if (negative == W2V_USUAL_NEGATIVES)
-        FOR_SIZE(EACH_BAND_DOWN(size, width, mean_pair_band, two, W2V_USUAL_NEGATIVES, size));
-    else
-        FOR_SIZE(EACH_BAND_DOWN(size, width, mean_pair_band, two, negative, size));
+    const size_t width = W2V_BAND_REGISTERS / 2;
+    const band last = last_band(size, width);
+    WITH_CONSTANT(last.width, width, update_pair_band, two, negative, size, last.at, last.part);
+    for (size_t end = last.at; end > 0; end -= width * LANES)
+        update_pair_band(two, negative, size, end - width * LANES, LANES, width);
 }
 
+W2V_NOINLINE void update_pair(const pair *two, uint32_t negative, size_t size)
+{
+    if (negative == W2V_USUAL_NEGATIVES)
+        FOR_SIZE(update_pair_bands(two, W2V_USUAL_NEGATIVES, size));
+    else
+        FOR_SIZE(update_pair_bands(two, negative, size));
+}
+
+/* Train on windows[0] and windows[1], whose context words are `contexts`. */
 W2V_INLINE void cbow_pair(w2v_worker *worker, const w2v_window *windows, const context *contexts, size_t size,
                           likelihood *seen)
 {
     const uint32_t negative = worker->model.negative;
-    mean_pair two;
-    find_pair(&two.rows, worker, windows, contexts, negative, size);
+    pair two;
+    find_pair(&two, worker, windows, contexts, negative, size);
     W2V_UNROLLED_FOR (int w = 0; w < 2; w++) {
         two.hidden[w] = w2v_scratch_row(&worker->hidden, w);
         sum(two.hidden[w], contexts[w].rows, contexts[w].count, 1 / (float)contexts[w].count, size);
     }
-    score_pair(two.steps[0], two.hidden, size, worker->plan.outputs + windows->first_output, two.rows.centers[1],
-               negative + 1);
-    if (binary_steps(worker, windows, 0, negative + 1, two.hidden, 2, two.steps[0], true, size, seen))
+    score_pair(two.steps, two.hidden, size, worker->plan.outputs + windows->first_output, two.centers[1], negative + 1);
+    if (binary_steps(worker, windows, 0, negative + 1, two.hidden, 2, two.steps, true, size, seen))
         for (int w = 0; w < 2; w++)
-            shorten_runaway_steps(two.steps[w], two.hidden + w, 1, contexts[0].count + contexts[1].count,
-                                  worker->plan.outputs + windows[w].first_output, negative + 1, windows->alpha, size);
-    update_mean_pair(&two, negative, size);
+            shorten_runaway_steps(two.steps + w * W2V_STEP_STRIDE, two.hidden + w, 1,
+                                  contexts[0].count + contexts[1].count, worker->plan.outputs + windows[w].first_output,
+                                  negative + 1, windows->alpha, size);
+    update_pair(&two, negative, size);
     worker->predictions += 2;
 }

@@ -53,8 +53,8 @@ int w2v_instruction_sets(w2v_instruction_set sets[W2V_MOST_INSTRUCTION_SETS])
 #ifdef W2V_X86
     count = x86_instruction_sets(sets);
 #elif defined(W2V_ARM)
-    sets[count++] =
-        (w2v_instruction_set){"neon", w2v_kernel_neon, w2v_merge_neon, w2v_scan_neon}; /* every 64-bit Arm has it */
+    /* Every 64-bit Arm processor has NEON. */
+    sets[count++] = (w2v_instruction_set){"neon", w2v_kernel_neon, w2v_merge_neon, w2v_scan_neon};
 #endif
     sets[count++] = (w2v_instruction_set){"portable", w2v_kernel_portable, w2v_merge_portable, w2v_scan_portable};
     return count;

@@ -1,4 +1,4 @@
-/* The kernels that this processor can run. */
+/* Choosing the kernels at run time. Training, merging and search are each compiled for several instruction sets. */
 #ifndef W2V_DISPATCH_H
 #define W2V_DISPATCH_H
 
@@ -14,7 +14,7 @@ typedef struct {
 
 enum { W2V_MOST_INSTRUCTION_SETS = 3 };
 
-/* Fill `sets`, fastest first, and return how many there are. */
+/* Fill `sets` with those that this processor can run, fastest first, and return how many there are. */
 int w2v_instruction_sets(w2v_instruction_set sets[W2V_MOST_INSTRUCTION_SETS]);
 
 w2v_kernel w2v_kernel_avx512, w2v_kernel_avx2, w2v_kernel_neon, w2v_kernel_portable;

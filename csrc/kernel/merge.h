@@ -1,9 +1,10 @@
-/* The arithmetic of ../merge.h. */
+/* The arithmetic of merging two copies of a row. train/merge.h explains the method. */
 #include "train/merge.h"
 #include "prefetch.h"
 #include "rows.h"
 
-enum { AGREEMENT, LENGTH }; /* their change . my change, and their change . itself */
+/* A merge needs two dot products: that of the others' change with mine, and that of the others' change with itself. */
+enum { AGREEMENT, LENGTH };
 
 W2V_INLINE vec change(const float *copy, vec base, size_t part) { return vec_fma(vec_set(-1), base, load(copy, part)); }
 
@@ -27,7 +28,7 @@ W2V_INLINE void merge_column(w2v_copies row, vec theirs_kept, size_t at, size_t 
 
 void MERGE(const w2v_copies *copies, const w2v_copies *next, size_t size, float slack)
 {
-    const w2v_copies row = *copies; /* a copy that the stores cannot alias */
+    const w2v_copies row = *copies; /* a local copy, which the compiler knows that no store changes */
     vec sums[W2V_TILE];
     W2V_UNROLLED_FOR (int i = 0; i < W2V_TILE; i++)
         sums[i] = vec_set(0);

@@ -1,3 +1,4 @@
+/* The kernels for 64-bit Arm, whose NEON registers hold 4 floats. body.h says what this file must define. */
 #include "dispatch.h"
 
 #ifdef W2V_ARM

@@ -1,5 +1,7 @@
-/* A tile's scores in plain C. */
+/* The oct, a vector of eight floats that holds one input's scores against a tile (see score.h), in plain C. */
 #include "train/sigmoid.h"
+
+_Static_assert(W2V_TILE_LANES == 8, "an oct has eight lanes");
 
 typedef struct {
     float lane[8];

@@ -1,5 +1,9 @@
-/* A tile's scores in one AVX2 register, for both x86 kernels. */
+/* The oct, a vector of eight floats that holds one input's scores against a tile (see score.h). Both x86 kernels keep
+ * it in one AVX2 register. */
 #include "train/sigmoid.h"
+
+_Static_assert(W2V_TILE == 6 && W2V_TILE_LANES == 8, "sum_each adds up six registers, into eight lanes");
+_Static_assert(W2V_SIGMOID_PIECES == 8, "each coefficient of the sigmoid table is looked up in one register");
 
 typedef __m256 oct;
 
@@ -16,22 +20,23 @@ W2V_INLINE bool oct_any_at_least(oct a, float least)
     return _mm256_movemask_ps(_mm256_cmp_ps(a, oct_set(least), _CMP_GE_OQ));
 }
 
-/* [a0 + a2, b0 + b2, a1 + a3, b1 + b3] in each half */
+/* Each half of the result is [a0 + a2, b0 + b2, a1 + a3, b1 + b3], from the same half of the arguments. */
 W2V_INLINE oct fold_two(oct a, oct b) { return _mm256_add_ps(_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b)); }
 
-/* [a0 + a2, a1 + a3, b0 + b2, b1 + b3] in each half */
+/* Each half of the result is [a0 + a2, a1 + a3, b0 + b2, b1 + b3]. */
 W2V_INLINE oct fold_four(oct a, oct b)
 {
     return _mm256_add_ps(_mm256_shuffle_ps(a, b, 0x44), _mm256_shuffle_ps(a, b, 0xEE));
 }
 
-/* Lane n is the sum of the n-th argument; the last two are 0. */
+/* Lane n of the result is the sum of all the lanes of the n-th argument. The last two lanes are 0. */
 W2V_INLINE oct sum_each(oct a, oct b, oct c, oct d, oct e, oct f)
 {
     oct first = fold_four(fold_two(a, b), fold_two(c, d)), rest = fold_four(fold_two(e, f), _mm256_setzero_ps());
     return _mm256_add_ps(_mm256_blend_ps(first, rest, 0xF0), _mm256_permute2f128_ps(first, rest, 0x21));
 }
 
+/* w2v_sigmoid for eight scores at once. */
 W2V_INLINE oct oct_sigmoid(const w2v_sigmoid_table *table, oct x)
 {
     oct distance = _mm256_min_ps(oct_set(W2V_SIGMOID_LIMIT), oct_abs(x));

@@ -1,4 +1,5 @@
-/* Plain C, in runs of four floats that compilers turn into whatever vectors the baseline has. */
+/* The kernels in plain C, for any processor. They work on four floats at a time, which compilers turn into whatever
+ * vector instructions they may use. body.h says what this file must define. */
 #include <string.h>
 
 #include "dispatch.h"

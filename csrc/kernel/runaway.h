@@ -15,8 +15,11 @@ static float dot(const float *a, const float *b, size_t size)
     return sum;
 }
 
-/* A step of g changes the score x . y by about g * (|x|^2 + |y|^2), or by more if x is a mean that repeats a row.
- * The wrong predictions of a batch may all move the same row, so each takes only its share of the way. */
+/* Shorten the steps that have the full size `alpha`, among those of `count` inputs against `width` outputs.
+ *
+ * A step of g changes the score x . y by about g * (|x|^2 + |y|^2). If x is the mean of `fan` rows, which may all be
+ * the same row, the second term may be `fan` times as large. The wrong predictions of a batch may all move the same
+ * row, so each goes only its share of the way to zero. */
 W2V_NOINLINE void shorten_runaway_steps(float *steps, float *const *inputs, uint32_t count, uint32_t fan,
                                         float *const *outputs, uint32_t width, float alpha, size_t size)
 {

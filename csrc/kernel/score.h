@@ -1,8 +1,28 @@
-/* The dot products of a batch of input rows with its output rows, a register tile at a time.
- * `width` (outputs) and `height` (inputs) are constants wherever these are inlined. */
+/* The scores of a batch, which are the dot products of its inputs with its outputs.
+ *
+ * They are computed a tile at a time. A tile is two inputs against up to six outputs, and it has a register for each
+ * of those 12 sums. It moves along the rows a column at a time, so that 8 loads feed 12 multiplications:
+ *
+ *                  y0    y1    y2    y3    y4    y5     <- a register of each output, loaded in turn
+ *               +-----+-----+-----+-----+-----+-----+
+ *           x0  | sum | sum | sum | sum | sum | sum |   sum += x * y, lane by lane
+ *               +-----+-----+-----+-----+-----+-----+
+ *           x1  | sum | sum | sum | sum | sum | sum |
+ *               +-----+-----+-----+-----+-----+-----+
+ *           ^ a register of each input
+ *
+ * At the end of the rows, the lanes of each sum are added up. That leaves each input's six scores side by side in an
+ * oct, a vector of eight floats, whose last two lanes are spare and hold zero:
+ *
+ *           x0  [ x0.y0  x0.y1  x0.y2  x0.y3  x0.y4  x0.y5  0  0 ]
+ *
+ * `height` is the number of inputs in a tile, and here `width` is the number of outputs. Both are constants wherever
+ * these functions are inlined. */
 #include "rows.h"
+#include "unroll.h"
 
-/* With `two_centers`, a constant, the second input's first output is `outputs[width]`. */
+/* Add one column to the tile's sums. If the constant `two_centers` is true, the inputs belong to two windows, and the
+ * second input is scored against its own center, `outputs[width]`, in place of `outputs[0]`. */
 W2V_INLINE void score_column(vec sums[][W2V_TILE], float *const *inputs, int height, float *const *outputs, int width,
                              bool two_centers, size_t at, size_t part)
 {
@@ -32,7 +52,7 @@ W2V_INLINE void score_rows(float *scores, size_t stride, float *const *inputs, i
         oct_store(scores + m * stride, oct_sums(sums[m]));
 }
 
-/* scores[m * stride + n] = inputs[m] . outputs[n]. The rest of eight lanes are set to 0. */
+/* Set scores[m * stride + n] to inputs[m] . outputs[n], for `count` inputs and `width` outputs. */
 W2V_INLINE void score_tile(float *scores, size_t stride, float *const *inputs, uint32_t count, size_t size,
                            float *const *outputs, int width)
 {
@@ -46,21 +66,22 @@ W2V_INLINE void score_tile(float *scores, size_t stride, float *const *inputs, u
 W2V_NOINLINE void score_any_size(float *scores, size_t stride, float *const *inputs, uint32_t count, size_t size,
                                  float *const *outputs, uint32_t width)
 {
-    WITH_CONSTANT(width, score_tile, scores, stride, inputs, count, size, outputs);
+    WITH_CONSTANT(width, W2V_TILE, score_tile, scores, stride, inputs, count, size, outputs);
 }
 
-/* Apart from the other, whose entry costs too much for so short a call. */
-W2V_NOINLINE void score_default_size(float *scores, size_t stride, float *const *inputs, uint32_t count,
-                                     float *const *outputs, uint32_t width)
+/* This is a function of its own, because entering score_any_size takes too long for so short a call. */
+W2V_NOINLINE void score_usual_size(float *scores, size_t stride, float *const *inputs, uint32_t count,
+                                   float *const *outputs, uint32_t width)
 {
-    WITH_CONSTANT(width, score_tile, scores, stride, inputs, count, 100, outputs);
+    WITH_CONSTANT(width, W2V_TILE, score_tile, scores, stride, inputs, count, W2V_USUAL_SIZE, outputs);
 }
 
+/* Score `count` inputs against the first tile of the `width` outputs. */
 W2V_INLINE void score(float *scores, size_t stride, float *const *inputs, uint32_t count, size_t size,
                       float *const *outputs, uint32_t width)
 {
-    if (IS_DEFAULT(size))
-        score_default_size(scores, stride, inputs, count, outputs, width);
+    if (IS_USUAL(size))
+        score_usual_size(scores, stride, inputs, count, outputs, width);
     else
         score_any_size(scores, stride, inputs, count, size, outputs, width);
 }
@@ -75,9 +96,15 @@ W2V_INLINE void score_pair_tile(float *scores, float *const *inputs, size_t size
     score_rows(scores, W2V_STEP_STRIDE, inputs, 2, tile, width, true, size);
 }
 
-/* The first tile for two inputs, the second of which has a center of its own in place of the first output. */
+W2V_INLINE void score_pair_any_width(float *scores, float *const *inputs, size_t size, float *const *outputs,
+                                     float *second_center, uint32_t width)
+{
+    WITH_CONSTANT(width, W2V_TILE, score_pair_tile, scores, inputs, size, outputs, second_center);
+}
+
+/* Score the first tile of a pair of windows. They share all their outputs but the first, which is each one's center. */
 W2V_NOINLINE void score_pair(float *scores, float *const *inputs, size_t size, float *const *outputs,
                              float *second_center, uint32_t width)
 {
-    FOR_SIZE(WITH_CONSTANT(width, score_pair_tile, scores, inputs, size, outputs, second_center));
+    FOR_SIZE(score_pair_any_width(scores, inputs, size, outputs, second_center, width));
 }

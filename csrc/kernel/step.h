@@ -14,7 +14,8 @@
 #include "score.h"
 #include "update.h"
 
-/* Turn one tile's scores into steps. Returns each lane's largest error, or that of `worst` if it is larger. */
+/* Turn the scores of `count` inputs against one tile of outputs into steps, in place. Returns the largest error that
+ * each lane has had, counting the earlier ones in `worst`. */
 W2V_INLINE oct sigmoid_steps(const w2v_worker *worker, float *scores, uint32_t count, const float *labels,
                              uint32_t width, float alpha, oct worst, likelihood *seen)
 {
@@ -28,7 +29,7 @@ W2V_INLINE oct sigmoid_steps(const w2v_worker *worker, float *scores, uint32_t c
     return worst;
 }
 
-/* Softmax needs every score before it can give any step. */
+/* Full softmax needs every score before it can give any step, so it leaves all of them in `worker->softmax`. */
 static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *const *inputs, uint32_t count)
 {
     const w2v_scratch *all = &worker->softmax;
@@ -40,8 +41,9 @@ static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *c
                                           worker->plan.kept[window->center].word, window->alpha);
 }
 
-/* The steps for `width` of a window's outputs, from `first` on. `scored`: the first tile's scores are there already.
- * True if some step needs runaway.h. */
+/* Fill `steps` for `width` of a window's outputs, from `first` on, each of which answers a yes-or-no question.
+ * `scored` says that `steps` already holds the scores of the first tile. Returns whether some prediction is so wrong
+ * that its step must be shortened (see runaway.h). */
 W2V_INLINE bool binary_steps(w2v_worker *worker, const w2v_window *window, uint32_t first, uint32_t width,
                              float *const *inputs, uint32_t count, float *steps, bool scored, size_t size,
                              likelihood *seen)
@@ -58,7 +60,8 @@ W2V_INLINE bool binary_steps(w2v_worker *worker, const w2v_window *window, uint3
     return oct_any_at_least(worst, 1);
 }
 
-/* `scored`: the first tile's scores are in `worker->steps` already. */
+/* Train the inputs `in` against all of a window's outputs, a batch of outputs at a time. `scored` says that
+ * `worker->steps` already holds the scores of the first tile. */
 W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *in, bool scored, size_t size,
                      likelihood *seen)
 {

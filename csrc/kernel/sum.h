@@ -1,16 +1,20 @@
-/* CBOW's input: scale * the sum of the context's rows. A band of it stays in registers while they go past. */
+/* CBOW's input, which is `scale` times the sum of the context's rows. It is written to the scratch row `hidden`.
+ * A band of the sum stays in registers while the rows go past. */
 #ifndef W2V_SUM_H
 #define W2V_SUM_H
 
 #include "rows.h"
+#include "unroll.h"
 
-enum { SUM_BAND = 14, SCORING_BAND = SUM_BAND - W2V_TILE };
+/* Scoring on the way takes a register for each output of a tile, which leaves a narrower band for the sum. */
+enum { SCORING_BAND = W2V_SUM_REGISTERS - W2V_TILE };
+_Static_assert(SCORING_BAND > 0, "scoring must leave a register for the sum");
 
-/* When `scoring`, a constant, the band is also multiplied into the `dots` of a tile of `outputs`. */
+/* If the constant `scoring` is true, the band is also multiplied by a tile of `outputs`, and added to their `dots`. */
 W2V_INLINE void sum_band(float *hidden, float *const *rows, uint32_t count, vec scale, bool scoring,
-                         const float *const *outputs, vec *dots, size_t at, int width, size_t part)
+                         const float *const *outputs, vec *dots, size_t at, size_t part, int width)
 {
-    vec sums[SUM_BAND];
+    vec sums[W2V_SUM_REGISTERS];
     W2V_UNROLLED_FOR (int i = 0; i < width; i++)
         sums[i] = load(rows[0] + at + i * LANES, lanes_of(i, width, part));
     for (uint32_t r = 1; r < count; r++) {
@@ -31,8 +35,11 @@ W2V_INLINE void sum_band(float *hidden, float *const *rows, uint32_t count, vec 
 W2V_INLINE void sum_bands(float *hidden, float *const *rows, uint32_t count, vec scale, bool scoring,
                           const float *const *outputs, vec *dots, size_t size)
 {
-    const int width = scoring ? SCORING_BAND : SUM_BAND;
-    EACH_BAND_UP(size, width, sum_band, hidden, rows, count, scale, scoring, outputs, dots);
+    const size_t width = scoring ? SCORING_BAND : W2V_SUM_REGISTERS;
+    for (size_t at = 0; at + width * LANES < size; at += width * LANES)
+        sum_band(hidden, rows, count, scale, scoring, outputs, dots, at, LANES, width);
+    const band last = last_band(size, width);
+    WITH_CONSTANT(last.width, width, sum_band, hidden, rows, count, scale, scoring, outputs, dots, last.at, last.part);
 }
 
 W2V_NOINLINE void sum(float *hidden, float *const *rows, uint32_t count, float scale, size_t size)
@@ -40,16 +47,16 @@ W2V_NOINLINE void sum(float *hidden, float *const *rows, uint32_t count, float s
     FOR_SIZE(sum_bands(hidden, rows, count, vec_set(scale), false, NULL, NULL, size));
 }
 
-/* Scoring on the way pays, unless it cuts one band in two. */
+/* Whether to score the first tile while summing. That is faster, unless it cuts a row of one band into two. */
 W2V_INLINE bool scores_while_summing(uint32_t outputs, size_t size)
 {
-    return outputs >= W2V_TILE && (size <= SCORING_BAND * LANES || size > SUM_BAND * LANES);
+    return outputs >= W2V_TILE && (size <= SCORING_BAND * LANES || size > W2V_SUM_REGISTERS * LANES);
 }
 
 W2V_NOINLINE void sum_and_score(float *hidden, float *const *rows, uint32_t count, float scale, float *const *outputs,
                                 float *scores, size_t size)
 {
-    const float *tile[W2V_TILE]; /* a copy that the stores cannot alias */
+    const float *tile[W2V_TILE]; /* a local copy, which the compiler knows that no store changes */
     vec dots[W2V_TILE];
     W2V_UNROLLED_FOR (int n = 0; n < W2V_TILE; n++) {
         tile[n] = outputs[n];

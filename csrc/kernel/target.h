@@ -1,4 +1,5 @@
-/* Compile the functions between these two for an instruction set, with no flag on the command line. */
+/* What the two x86 kernels need from the compiler. The functions between BEGIN_TARGET and END_TARGET are compiled for
+ * the named instruction sets, with no flag on the command line, so the rest of the library runs on any processor. */
 #define W2V_PRAGMA(text) _Pragma(#text)
 
 #if !(defined(__GNUC__) || defined(__clang__))
@@ -12,7 +13,8 @@
 #define END_TARGET W2V_PRAGMA(GCC pop_options)
 #endif
 
-/* GCC would load a value again for each instruction that uses it, and loads are what runs short. */
+/* Keep a loaded value in a register. GCC would otherwise load it again for each instruction that uses it, and the
+ * kernel's speed is limited by its loads. */
 #if defined(__GNUC__) && !defined(__clang__)
 #define IN_REGISTER(value) __asm__("" : "+v"(value))
 #else

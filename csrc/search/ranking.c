@@ -1,9 +1,7 @@
 #include "ranking.h"
 
 #include "base/compiler.h"
-
-/* Nearly all scores lose, so a run of them is ruled out at once, without a division or a branch. */
-enum { RUN = 64 };
+#include "base/tuning.h"
 
 /* Among equal scores the earlier row wins. */
 static bool worse(w2v_best best, size_t i, size_t j)
@@ -25,6 +23,7 @@ static void replace_worst(w2v_best best, float score, int64_t row)
     best.rows[at] = row;
 }
 
+/* Nearly all scores are too low. The first loop shows that for a whole run, without a division or a branch. */
 W2V_INLINE void rank_run(w2v_best best, const float *dots, const float *norms, size_t count, int64_t first_row)
 {
     const float bar = best.scores[0];
@@ -43,17 +42,17 @@ W2V_INLINE void rank_run(w2v_best best, const float *dots, const float *norms, s
 void w2v_rank(w2v_best best, const float *dots, const float *norms, size_t count, int64_t first_row)
 {
     size_t at = 0;
-    for (; at + RUN <= count; at += RUN)
-        rank_run(best, dots + at, norms + at, RUN, first_row + (int64_t)at);
+    for (; at + W2V_RANK_RUN <= count; at += W2V_RANK_RUN)
+        rank_run(best, dots + at, norms + at, W2V_RANK_RUN, first_row + (int64_t)at);
     rank_run(best, dots + at, norms + at, count - at, first_row + (int64_t)at);
 }
 
 void w2v_rank_analogy(w2v_best best, const float *a, const float *b, const float *c, const float *norms, size_t count,
                       int64_t first_row)
 {
-    float dots[8 * RUN];
-    for (size_t at = 0; at < count; at += 8 * RUN) {
-        size_t length = W2V_MIN(count - at, 8 * RUN);
+    float dots[W2V_ANALOGY_RUN];
+    for (size_t at = 0; at < count; at += W2V_ANALOGY_RUN) {
+        size_t length = W2V_MIN(count - at, W2V_ANALOGY_RUN);
         for (size_t i = 0; i < length; i++)
             dots[i] = b[at + i] + c[at + i] - a[at + i];
         w2v_rank(best, dots, norms + at, length, first_row + (int64_t)at);

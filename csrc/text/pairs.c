@@ -4,10 +4,9 @@
 
 void w2v_pairs_add(w2v_pairs *pairs, const uint64_t *keys, const int64_t *amounts, size_t count)
 {
-    enum { AHEAD = 24 }; /* a large table misses the cache, so each slot is fetched this many keys early */
     w2v_pairs table = *pairs;
     for (size_t i = 0; i < count; i++) {
-        W2V_PREFETCH(&table.slots[w2v_pairs_home(&table, keys[W2V_MIN(i + AHEAD, count - 1)])]);
+        W2V_PREFETCH(&table.slots[w2v_pairs_home(&table, keys[W2V_MIN(i + W2V_PAIRS_AHEAD, count - 1)])]);
         w2v_pair_slot *slot = w2v_pairs_slot(&table, keys[i]);
         table.size += slot->key == 0;
         slot->key = keys[i];

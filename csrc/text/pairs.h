@@ -1,10 +1,13 @@
-/* A hash table from pairs of ids to numbers, for phrases and co-occurrence. The caller owns the
- * slots, and keeps them from filling up. */
+/* A hash table from pairs of ids to numbers, for phrases and co-occurrence counts. The caller allocates the slots, and
+ * must move to a larger table before they fill up. */
 #ifndef W2V_PAIRS_H
 #define W2V_PAIRS_H
 
 #include "base/compiler.h"
+#include "base/tuning.h"
 #include "tokens.h"
+
+_Static_assert(W2V_PAIR_LOAD_TENTHS < 10, "a search ends only at an empty slot");
 
 typedef struct {
     uint64_t key; /* 0 in an empty slot */
@@ -13,7 +16,7 @@ typedef struct {
 
 typedef struct {
     w2v_pair_slot *slots;
-    int bits; /* there are 2^bits slots */
+    int bits;    /* there are 2^bits slots */
     size_t size; /* the slots in use */
 } w2v_pairs;
 

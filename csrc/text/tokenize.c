@@ -54,7 +54,7 @@ ptrdiff_t w2v_tokenize_text(w2v_words *words, const char *text, size_t length, w
 {
     const unsigned char *at = (const unsigned char *)text, *end = at + length;
     ptrdiff_t count = 0;
-    if (!w2v_words_expect(words, length / 48)) /* a megabyte of prose needs about this many slots */
+    if (!w2v_words_expect(words, length / W2V_TEXT_BYTES_A_SLOT))
         return -1;
     while (at < end) {
         size_t space = space_length(at, end);

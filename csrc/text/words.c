@@ -2,7 +2,8 @@
 
 #include "base/memory.h"
 
-enum { FEWEST_SLOTS = 256 };
+_Static_assert(W2V_IS_POWER_OF_TWO(W2V_FEWEST_WORD_SLOTS), "a hash is reduced to a slot with a mask");
+_Static_assert(W2V_WORD_LOAD_EIGHTHS < 8, "a search ends only at an empty slot");
 
 void w2v_words_free(w2v_words *words)
 {
@@ -36,7 +37,7 @@ static bool grow_slots(w2v_words *words, size_t count)
     return true;
 }
 
-/* Make room for one more word, after which the text has `text_length` bytes. Slots are kept about 5/8 full at most. */
+/* Make room for one more word, after which the text has `text_length` bytes. */
 static bool make_room(w2v_words *words, size_t text_length)
 {
     void *grown;
@@ -49,13 +50,13 @@ static bool make_room(w2v_words *words, size_t text_length)
     if (!(grown = w2v_reserve(words->counts, &words->counts_capacity, words->size + 1, sizeof *words->counts)))
         return false;
     words->counts = grown;
-    return 8 * words->size < 5 * words->slot_mask ||
-           grow_slots(words, W2V_MAX(2 * (words->slot_mask + 1), FEWEST_SLOTS));
+    return 8 * words->size < W2V_WORD_LOAD_EIGHTHS * words->slot_mask ||
+           grow_slots(words, W2V_MAX(2 * (words->slot_mask + 1), W2V_FEWEST_WORD_SLOTS));
 }
 
 bool w2v_words_expect(w2v_words *words, size_t count)
 {
-    size_t slots = FEWEST_SLOTS;
+    size_t slots = W2V_FEWEST_WORD_SLOTS;
     while (slots < count)
         slots *= 2;
     return words->slots || grow_slots(words, slots);
@@ -75,12 +76,11 @@ uint32_t w2v_words_insert(w2v_words *words, const char *word, size_t length, int
 
 bool w2v_words_absorb(w2v_words *words, const w2v_words *part, const uint8_t *chosen, uint32_t *ids)
 {
-    enum { AHEAD = 12 }; /* a large table misses the cache, so slots are prefetched this many words ahead */
     for (size_t id = 0; id < part->size; id++) {
         size_t length;
         const char *word;
-        if (words->slots && id + AHEAD < part->size) {
-            word = w2v_words_get(part, id + AHEAD, &length);
+        if (words->slots && id + W2V_WORDS_AHEAD < part->size) {
+            word = w2v_words_get(part, id + W2V_WORDS_AHEAD, &length);
             W2V_PREFETCH(&words->slots[w2v_word_hash(word, length, w2v_word_head(word, length)) & words->slot_mask]);
         }
         word = w2v_words_get(part, id, &length);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/compiler.h"
+#include "base/tuning.h"
 #include "tokens.h"
 
 typedef struct {

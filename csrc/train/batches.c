@@ -1,11 +1,6 @@
 #include "batches.h"
 
-/* The most that the rates of one row's steps in a batch may add up to. An output's steps are those of the inputs,
- * which often point the same way. An input's are those of the outputs, few of which have a large error. */
-#define OUTPUT_BUDGET 0.251f
-#define INPUT_BUDGET 2.501f
-#define MEAN_BUDGET 0.501f
-
+/* How many steps at the rate `alpha` fit in a budget. It is at least one. */
 static uint32_t steps_within(float budget, float alpha)
 {
     return alpha * UINT16_MAX <= budget ? UINT16_MAX : (uint32_t)W2V_MAX(budget / alpha, 1);
@@ -41,17 +36,21 @@ static void limit_for_outputs(w2v_window *window, uint32_t repeats, uint32_t mos
     window->batch_inputs = (uint8_t)W2V_MIN(W2V_BATCH_INPUTS, W2V_MAX(most_steps / repeats, 1));
 }
 
-/* `twins` is the number of ways to pick two places in the window that hold the same word. */
+/* Limit the steps of an input word that the window holds several times. `twins` measures such repeats: it is the
+ * number of ways to pick two places in the window that hold the same word. */
 static void limit_for_inputs(w2v_window *window, uint64_t twins, uint32_t most_steps, bool skip_gram)
 {
-    if (skip_gram) { /* an input takes a step for each output, and takes them all again each time it is repeated */
+    if (skip_gram) {
+        /* An input takes a step for each output, and takes them all again each time that it is repeated. */
         const uint32_t outputs = W2V_MIN(window->outputs, window->batch_outputs);
         if (outputs * window->batch_inputs <= most_steps)
             return;
         const uint32_t most_repeats = W2V_MAX(most_steps / outputs, 1);
         if (twins >= most_repeats * (most_repeats + 1) / 2)
             window->batch_inputs = (uint8_t)W2V_MIN(window->batch_inputs, most_repeats);
-    } else { /* a mean cannot be split, and it moves by as many steps as its average word has places in it */
+    } else {
+        /* A mean moves by as many steps as its average word has places in it. It cannot be split into batches, so
+         * the rate is lowered instead. A batch of one input keeps the window out of a pair. */
         const uint64_t places = window->end - window->first, steps = W2V_MIN(1 + 2 * twins / places, places - 1);
         if (steps > most_steps)
             window->alpha *= (float)most_steps / (float)steps;
@@ -60,7 +59,8 @@ static void limit_for_inputs(w2v_window *window, uint64_t twins, uint32_t most_s
     }
 }
 
-/* Slide the tally from window to window. Neighbours overlap, so that costs little more than one word a window. */
+/* Count each window's twins, and limit it. The tally slides from one window to the next, and because neighbours
+ * overlap, that costs little more than one word for each window. */
 static void limit_for_repeated_inputs(w2v_batches *batches, w2v_window *windows, uint32_t count, const w2v_kept *kept,
                                       uint32_t most_steps, bool skip_gram)
 {
@@ -81,7 +81,7 @@ static void limit_for_repeated_inputs(w2v_batches *batches, w2v_window *windows,
         *tally_of(batches, kept[first++].word) = 0;
 }
 
-/* Whether some word is in `reach` neighbouring places of [first, end) more than `most` times. */
+/* Whether some word occurs more than `most` times within `reach` consecutive places of [first, end). */
 static bool is_crowded(w2v_batches *batches, const w2v_kept *kept, uint32_t first, uint32_t end, uint32_t reach,
                        uint32_t most)
 {
@@ -100,7 +100,7 @@ void w2v_batches_limit(w2v_batches *batches, w2v_window *windows, uint32_t count
                        const w2v_kept *kept, const w2v_noise *noise, const w2v_model *model)
 {
     const float alpha = W2V_MAX(windows[0].alpha, windows[count - 1].alpha);
-    const uint32_t output_steps = steps_within(OUTPUT_BUDGET, alpha), context = model->left + model->right;
+    const uint32_t output_steps = steps_within(W2V_OUTPUT_BUDGET, alpha), context = model->left + model->right;
     const uint32_t inputs = model->skip_gram ? W2V_MIN(context, W2V_BATCH_INPUTS) : 2; /* CBOW trains in pairs */
     if (inputs * W2V_MAX(batches->most_set_repeats, 1) > output_steps)
         for (uint32_t i = 0; i < count; i++)
@@ -108,7 +108,7 @@ void w2v_batches_limit(w2v_batches *batches, w2v_window *windows, uint32_t count
                               output_steps);
 
     /* With the usual settings, even a context of one word repeated stays within the budget, and nothing is counted. */
-    const uint32_t input_steps = steps_within(model->skip_gram ? INPUT_BUDGET : MEAN_BUDGET, alpha);
+    const uint32_t input_steps = steps_within(model->skip_gram ? W2V_INPUT_BUDGET : W2V_MEAN_BUDGET, alpha);
     const uint32_t outputs = (uint32_t)W2V_MIN(w2v_most_outputs(model), W2V_BATCH_OUTPUTS);
     const uint32_t most_repeats = model->skip_gram ? W2V_MAX(input_steps / W2V_MAX(outputs, 1), 1) : input_steps;
     const uint32_t reach = model->skip_gram ? inputs : context;

@@ -10,10 +10,8 @@
 #include "noise.h"
 #include "window.h"
 
-enum { W2V_TALLY_SLOTS = 4096 };
-
 typedef struct {
-    /* How often each word is in the stretch under view. Words that share a slot count as one, which is safe. */
+    /* How often each word occurs among those being counted. Words that share a slot count as one, which is safe. */
     uint32_t tally[W2V_TALLY_SLOTS];
     uint8_t set_repeats[W2V_SPAN_WINDOWS]; /* for each set of negatives, the most times that a batch holds one word */
     uint8_t most_set_repeats;
@@ -22,7 +20,8 @@ typedef struct {
 /* Count the repeats in newly drawn sets of negatives. */
 void w2v_batches_note_noise(w2v_batches *batches, const w2v_noise *noise, uint32_t negative);
 
-/* Limit the batches of `count` windows, which are in the text's order and follow the block's first `planned`. */
+/* Limit the batches of `count` windows, which must be in the text's order. `planned` is the number of the block's
+ * windows that came before them. */
 void w2v_batches_limit(w2v_batches *batches, w2v_window *windows, uint32_t count, uint32_t planned,
                        const w2v_kept *kept, const w2v_noise *noise, const w2v_model *model);
 

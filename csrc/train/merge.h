@@ -14,13 +14,14 @@
 
 #include <stddef.h>
 
-/* `shared` holds the others' changes since `base`, and takes those of `mine`. */
+/* The three versions of a row. `shared` and `mine` both started as `base`, and `shared` has the others' changes. */
 typedef struct {
     float *shared;
     const float *mine, *base;
 } w2v_copies;
 
-/* Merge `row`, and meanwhile fetch `next`, unless that is NULL. kernel/merge.h is the body. */
+/* Merge the change in row->mine into row->shared, and meanwhile prefetch `next`, unless that is NULL.
+ * kernel/merge.h defines a function of this type for each instruction set. */
 typedef void w2v_merger(const w2v_copies *row, const w2v_copies *next, size_t size, float slack);
 
 #endif

@@ -1,4 +1,4 @@
-/* What every worker of one training run shares. The caller owns all the arrays. */
+/* The weights, tables and settings that all the workers of one training run share. The caller owns the arrays. */
 #ifndef W2V_MODEL_H
 #define W2V_MODEL_H
 
@@ -8,20 +8,22 @@
 
 typedef struct {
     uint32_t words, size;
-    float *input;       /* words x size */
+    float *input;       /* the word vectors, a matrix of words x size */
     const float *locks; /* a factor on each input row's updates, or NULL */
 
     bool skip_gram, cbow_mean, shrink_windows;
-    uint32_t left, right; /* how far the input rows reach from the word they predict */
+    uint32_t left, right; /* how many context words a window may have on each side of its center */
     const uint32_t *keep; /* each word's chance to survive subsampling, out of UINT32_MAX */
 
-    float *output; /* words x size, for negative sampling or full softmax; or NULL */
+    /* Negative sampling and full softmax use these. Without either, `output` is NULL. */
+    float *output; /* words x size */
     bool full_softmax;
     uint32_t negative;
     uint32_t sharing; /* the most windows that use the same negatives: 1, 2, 4 or 8 */
     const w2v_unigram_bucket *unigram;
 
-    float *nodes; /* words x size, for hierarchical softmax; or NULL */
+    /* Hierarchical softmax uses these, which huffman.h describes. Without it, `nodes` is NULL. */
+    float *nodes; /* a row for each inner node of the tree */
     const int64_t *path_starts;
     const uint8_t *codes;
     const uint32_t *points;

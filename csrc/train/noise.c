@@ -1,11 +1,9 @@
 #include "noise.h"
 
-enum { USUAL_SETS = 32 };
-
 bool w2v_noise_init(w2v_noise *noise, const w2v_model *model)
 {
     /* The windows that share a set must not overlap, so wide ones share less. */
-    const uint32_t fewest = model->left + model->right < USUAL_SETS ? USUAL_SETS : 2 * USUAL_SETS;
+    const uint32_t fewest = model->left + model->right < W2V_FEWEST_SETS ? W2V_FEWEST_SETS : 2 * W2V_FEWEST_SETS;
     noise->sets = W2V_MAX(fewest, W2V_SPAN_WINDOWS / W2V_MAX(model->sharing, 1));
     noise->words = calloc(noise->sets * model->negative + 1, sizeof *noise->words);
     noise->rows = calloc(noise->sets * model->negative + 1, sizeof *noise->rows);

@@ -1,27 +1,34 @@
-/* Negatives. Fetching one's row costs more than training it, so each span of windows draws some sets
- * of them, which its windows take in turn. Those that share a set lie far apart. */
+/* Drawing negatives, which are also called noise words.
+ *
+ * Fetching a negative's row from memory costs more than training it, so windows share their negatives. A span is
+ * W2V_SPAN_WINDOWS consecutive windows, and a set is the negatives for one window. Each span draws fewer sets than it
+ * has windows, and the windows take them in turn, so those that share a set lie far apart in the text. */
 #ifndef W2V_NOISE_H
 #define W2V_NOISE_H
 
 #include "model.h"
 #include "replica.h"
 
-enum { W2V_SPAN_WINDOWS = 256 };
+_Static_assert(W2V_IS_POWER_OF_TWO(W2V_SPAN_WINDOWS) && W2V_IS_POWER_OF_TWO(W2V_FEWEST_SETS),
+               "w2v_noise_set finds a window's set with a mask");
+_Static_assert(2 * W2V_FEWEST_SETS <= W2V_SPAN_WINDOWS,
+               "wide windows have twice the sets, and each set needs a window");
 
 typedef struct {
-    uint32_t sets;   /* in a span: a power of two */
-    uint32_t drawn;  /* the sets in use, which are fewer in a short span */
-    uint32_t *words; /* set after set */
-    float **rows;    /* of those words */
+    uint32_t sets;   /* the number of sets in a whole span, which is a power of two */
+    uint32_t drawn;  /* the number in the current span, which is smaller if the block ends early */
+    uint32_t *words; /* the negatives, one set after another */
+    float **rows;    /* the output row of each of those words */
 } w2v_noise;
 
+/* Returns false if memory ran out. */
 bool w2v_noise_init(w2v_noise *noise, const w2v_model *model);
 void w2v_noise_free(w2v_noise *noise);
 
-/* Draw the words of a span, which starts at about this `window` of the epoch and has at most `windows`. */
+/* Draw the negatives for a span of at most `windows`. `window` is roughly the span's position in the epoch. */
 void w2v_noise_draw(w2v_noise *noise, const w2v_model *model, uint64_t seed, uint64_t window, uint32_t windows);
 
-/* Look up their rows, and count the uses that they will have. */
+/* Look up the rows of the negatives that were drawn, and count the uses that they will have. */
 void w2v_noise_find_rows(w2v_noise *noise, const w2v_model *model, w2v_replica *output);
 
 /* The set that a block's n-th window takes. */

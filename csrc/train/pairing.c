@@ -2,19 +2,19 @@
 
 #include <string.h>
 
-/* The context no longer stays in the cache from one window to the next, so there must be about as many
- * negatives. Short rows also need whole spans, or too few of them are prefetched. */
+/* In the order of pairs, the negatives stay in the cache from one window to the next, but the context does not. That
+ * pays only if there are about as many negatives as context words. With short rows, a plan must also be a whole span,
+ * or too few of its rows are prefetched. */
 bool w2v_pairs_pay(const w2v_model *model, uint32_t windows)
 {
-    enum { LONG_ROW = 200 };
     const bool has_kernel = !model->skip_gram && model->negative <= W2V_MOST_PAIRED_NEGATIVES && model->cbow_mean;
     if (!has_kernel || !model->unigram || model->sharing == 1 || model->nodes || model->locks)
         return false;
     return model->left + model->right <= 2 * model->negative &&
-           (windows == W2V_SPAN_WINDOWS || model->size >= LONG_ROW);
+           (windows == W2V_SPAN_WINDOWS || model->size >= W2V_PAIRED_LONG_ROW);
 }
 
-/* A window stays single if it skips a negative, because that is its center, or if batches.c has limited it. */
+/* A window stays single if it has dropped a negative that was its own center, or if batches.c has limited it. */
 static bool may_pair(const w2v_window *window, uint32_t negative)
 {
     return (window->outputs > negative) & (window->batch_inputs > 1);

@@ -3,16 +3,13 @@
 #include "base/bitset.h"
 #include "pairing.h"
 
-/* Spare labels, because the kernel reads them eight at a time. */
-enum { OUTPUT_SLACK = 8, USUAL_OUTPUTS = 16384 };
-enum { COUNTED_PATHS = 8 }; /* one Huffman path in so many stands for them all in the uses of nodes */
-
 bool w2v_plan_init(w2v_plan *plan, const w2v_model *model, uint32_t windows)
 {
     size_t most = w2v_most_outputs(model);
     windows = windows ? W2V_MIN(windows, W2V_SPAN_WINDOWS) : W2V_SPAN_WINDOWS;
-    *plan = (w2v_plan){.most_windows = (uint32_t)W2V_MIN(USUAL_OUTPUTS / (most + 1) + 1, windows)};
-    size_t capacity = plan->most_windows * most + OUTPUT_SLACK;
+    *plan = (w2v_plan){.most_windows = (uint32_t)W2V_MIN(W2V_PLAN_OUTPUTS / (most + 1) + 1, windows)};
+    /* The kernel loads a whole vector of labels even for the last output, so spare ones follow it. */
+    size_t capacity = plan->most_windows * most + W2V_TILE_LANES;
     plan->outputs = calloc(capacity, sizeof *plan->outputs);
     plan->labels = calloc(capacity, sizeof *plan->labels);
     plan->in_pairs = w2v_pairs_pay(model, windows);
@@ -28,7 +25,7 @@ void w2v_plan_free(w2v_plan *plan)
     w2v_noise_free(&plan->noise);
 }
 
-/* Append the survivors among tokens [from, to), and return how many words are kept by then. */
+/* Keep those of the tokens [from, to) that survive subsampling. Returns the total number of kept words so far. */
 static uint32_t subsample(w2v_plan *plan, const w2v_model *model, uint32_t from, uint32_t to, uint32_t *sentences)
 {
     const w2v_block block = plan->block;
@@ -84,18 +81,19 @@ static void find_sentence(w2v_plan *plan, uint32_t center)
     plan->sentence_end = end;
 }
 
-/* Both sides shrink by one draw, so a symmetric window stays symmetric. */
+/* How far a window reaches on one side. Both sides use the same random `bits`, so a symmetric window stays so. */
 static uint32_t reach(const w2v_model *model, uint32_t side, uint64_t bits)
 {
     return side - (model->shrink_windows ? w2v_below(bits, side) : 0);
 }
 
-/* The negatives of the span that starts with this one of the block's windows, when at most `windows` are left. */
+/* Draw the negatives for the span that starts at the block's window number `window`. At most `windows` are left. */
 static void draw_noise(w2v_plan *plan, const w2v_model *model, uint32_t window, uint32_t windows)
 {
     w2v_noise_draw(&plan->noise, model, ~plan->block.seed, plan->block.position + plan->block.first + window, windows);
 }
 
+/* Have the memory pages of each center's rows looked up. The other rows are frequent, or have been touched already. */
 static void touch_rare_rows(const w2v_plan *plan, const w2v_model *model)
 {
     for (const w2v_window *window = plan->windows; window < plan->windows + plan->window_count; window++) {
@@ -106,7 +104,7 @@ static void touch_rare_rows(const w2v_plan *plan, const w2v_model *model)
     }
 }
 
-/* A loop of its own, so that its cache misses overlap. */
+/* Prefetch the centers' Huffman paths. In a loop that does nothing else, the cache misses overlap. */
 static void prefetch_paths(const w2v_plan *plan, const w2v_model *model, uint32_t end)
 {
     for (uint32_t center = plan->next; center < end; center++) {
@@ -117,7 +115,7 @@ static void prefetch_paths(const w2v_plan *plan, const w2v_model *model, uint32_
     }
 }
 
-/* From the leaf up: a node that is there already has brought its ancestors. */
+/* Add a word's path to the set `nodes`, from the leaf up. If a node is in the set already, so are its ancestors. */
 static void survey_path(const w2v_model *model, uint32_t word, uint64_t *nodes)
 {
     for (int64_t at = model->path_starts[word + 1];
@@ -160,7 +158,7 @@ W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, 
         labels[i] = (float)(1 - codes[i]);
     }
     for (uint32_t i = 0; counted && i < length; i++)
-        w2v_replica_use(nodes, points[i], COUNTED_PATHS);
+        w2v_replica_use(nodes, points[i], W2V_COUNTED_PATHS);
     return length;
 }
 
@@ -171,7 +169,7 @@ W2V_INLINE uint32_t sampled_outputs(const w2v_model *model, w2v_replica *output,
     labels[0] = 1;
     uint32_t count = 1;
     for (uint32_t i = 0; i < model->negative; i++) {
-        if (noise[i] == word) /* skipped, as in word2vec.c */
+        if (noise[i] == word) /* As in word2vec.c, the center is never its own negative. */
             continue;
         rows[count] = noise_rows[i];
         labels[count++] = 0;
@@ -186,11 +184,11 @@ W2V_INLINE uint32_t softmax_outputs(const w2v_model *model, w2v_replica *output,
     return model->words;
 }
 
-/* The next windows, in the text's order. */
+/* List up to `room` more windows, in the text's order. */
 static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weights weights, uint32_t room,
                          uint64_t most_work)
 {
-    /* Local copies, which the compiler knows the stores below cannot change. */
+    /* These are local copies, so the compiler knows that the stores below cannot change them. */
     const w2v_model model = *shared_model;
     const w2v_block block = plan->block;
 
@@ -211,7 +209,7 @@ static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weig
 
         uint32_t first = outputs;
         if (model.nodes)
-            outputs += huffman_outputs(&model, &weights.nodes, word, center % COUNTED_PATHS == 0,
+            outputs += huffman_outputs(&model, &weights.nodes, word, center % W2V_COUNTED_PATHS == 0,
                                        plan->outputs + outputs, plan->labels + outputs);
         if (model.full_softmax)
             outputs += softmax_outputs(&model, &weights.output, plan->outputs + outputs);
@@ -230,6 +228,7 @@ static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weig
     plan->window_count = count;
     plan->work = work;
     plan->alpha = count ? plan->windows[count - 1].alpha : plan->alpha;
+    /* Empty windows follow the real ones, so that the kernel can look ahead without checking for the end. */
     for (uint32_t i = 0; i < W2V_PLAN_LOOKAHEAD; i++)
         plan->windows[count + i] = (w2v_window){.center = center - 1, .first_output = outputs};
 }

@@ -1,5 +1,7 @@
-/* Everything random is drawn before any arithmetic: which words survive subsampling, how far each
- * window reaches, and the negatives. The kernel then knows which rows to prefetch. */
+/* A plan lists some windows of a block, with the address of every row that they will use.
+ *
+ * Everything random is drawn here, before any arithmetic: which words survive subsampling, how far each window
+ * reaches, and the negatives. So the kernel knows which rows to prefetch. */
 #ifndef W2V_PLAN_H
 #define W2V_PLAN_H
 
@@ -10,41 +12,47 @@
 #include "text/tokens.h"
 #include "window.h"
 
-enum { W2V_PLAN_LOOKAHEAD = 6 }; /* the most windows that the kernel prefetches ahead */
+/* The kernel loads the labels of a tile, and stores its scores, as a vector of this many floats. */
+#define W2V_TILE_LANES 8
+_Static_assert(W2V_TILE <= W2V_TILE_LANES, "a tile's scores must fit in one vector");
 
-/* A stretch of the corpus. Tokens outside [first, end) serve only as context. */
+/* A block is the part of the corpus that a worker trains on in one go. Its tokens outside [first, end) are margins,
+ * which serve only as context. */
 typedef struct {
     const w2v_token *tokens;
     uint32_t count, first, end;
     uint64_t seed;
-    uint64_t position;   /* of tokens[0] in the epoch */
+    uint64_t position;   /* the position of tokens[0] in the epoch */
     double alpha, decay; /* at position p the learning rate is alpha - decay * min(p, last_position) */
     uint64_t last_position;
 } w2v_block;
 
 typedef struct {
+    /* These describe the whole block. */
     w2v_block block;
-    w2v_kept *kept;
-    float **inputs; /* the row of each kept word */
+    w2v_kept *kept; /* the words that survived subsampling */
+    float **inputs; /* the input row of each kept word */
     size_t kept_capacity, inputs_capacity;
-    uint32_t kept_count, next, last; /* the centers still to plan are [next, last) */
-    uint32_t sentence_first, sentence_end;
+    uint32_t kept_count, next, last;       /* the kept words [next, last) have yet to be planned as centers */
+    uint32_t sentence_first, sentence_end; /* the kept words of the latest center's sentence */
+    uint32_t planned;                      /* how many of the block's windows have been planned */
 
-    w2v_window windows[W2V_SPAN_WINDOWS + W2V_PLAN_LOOKAHEAD]; /* the spare ones are for prefetching only */
+    /* These describe the current windows, which all belong to one span. */
+    w2v_window windows[W2V_SPAN_WINDOWS + W2V_PLAN_LOOKAHEAD]; /* the spare ones are only read for prefetching */
     uint32_t window_count, most_windows;
-    float **outputs; /* the rows that each window is scored against */
-    float *labels;   /* and the sigmoid that each should give */
-    float alpha;     /* of the last window */
-    uint64_t work;   /* input-output pairs in these windows */
+    float **outputs; /* the rows that each window is scored against, one window after another */
+    float *labels;   /* the right answer for each of those rows, which is 0 or 1 */
+    float alpha;     /* the learning rate of the last window */
+    uint64_t work;   /* the arithmetic in these windows, counted in pairs of an input and an output */
 
     w2v_noise noise;
     w2v_batches batches;
-    uint32_t planned; /* the block's windows so far. No plan runs past the end of a span */
-    bool in_pairs;    /* see pairing.h */
+    bool in_pairs; /* whether windows are put into pairs (see pairing.h) */
 } w2v_plan;
 
 enum { W2V_MATRICES = 3 };
 
+/* A worker's view of the weight matrices, by name or by number. */
 typedef union {
     struct {
         w2v_replica input, output, nodes;
@@ -52,20 +60,20 @@ typedef union {
     w2v_replica of[W2V_MATRICES];
 } w2v_weights;
 
-/* A plan will hold at most `windows`; 0 is as many as fit. */
+/* Prepare for plans of at most `windows`, or of as many as fit if that is 0. Returns false if memory ran out. */
 bool w2v_plan_init(w2v_plan *plan, const w2v_model *model, uint32_t windows);
 void w2v_plan_free(w2v_plan *plan);
 
-/* Subsample a block. Its tokens are not needed afterwards. */
+/* Start on a block, and subsample it. Its tokens are not needed afterwards. Returns false if memory ran out. */
 bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights, const w2v_block *block);
 
-/* Look up the input rows again, after the private ones have changed. */
+/* Look up the input rows of the kept words. This must be done again whenever other rows have become private. */
 void w2v_plan_find_inputs(w2v_plan *plan, const w2v_weights *weights);
 
-/* Add every row that the loaded block may use to its matrix's `used`. */
+/* Add every row that the loaded block may use to the set `used` of that row's matrix. */
 void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights);
 
-/* Plan the block's next windows, stopping early once they hold `most_work`. */
+/* Plan the block's next windows, up to the end of the span. Stop early once their work reaches `most_work`. */
 void w2v_plan_windows(w2v_plan *plan, const w2v_model *model, w2v_weights *weights, uint64_t most_work);
 
 #endif

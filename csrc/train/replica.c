@@ -45,7 +45,6 @@ static w2v_copies copies_of(const w2v_replica *replica, uint32_t slot)
 
 void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_uses, float slack)
 {
-    enum { AHEAD = 2 };
     uint32_t *due = replica->due, count = 0;
     for (uint32_t slot = 0; slot < replica->count; slot++) {
         due[count] = slot;
@@ -53,7 +52,7 @@ void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_u
     }
     for (uint32_t i = 0; i < count; i++) {
         const w2v_copies row = copies_of(replica, due[i]),
-                         next = copies_of(replica, due[W2V_MIN(i + AHEAD, count - 1)]);
+                         next = copies_of(replica, due[W2V_MIN(i + W2V_MERGE_AHEAD, count - 1)]);
         merge(&row, &next, replica->size, slack);
         copy_in(replica, due[i]);
         replica->uses[due[i]] = 0;

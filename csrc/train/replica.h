@@ -1,5 +1,7 @@
-/* A worker's view of one weight matrix: private copies of the hottest rows, which would otherwise
- * bounce between cores, and the shared matrix for the rest. */
+/* A replica is one worker's view of a weight matrix.
+ *
+ * The most frequent rows would bounce between the cores' caches if all the workers wrote to them. So each worker trains
+ * private copies of those, and merges them into the shared matrix now and then. It trains the other rows in place. */
 #ifndef W2V_REPLICA_H
 #define W2V_REPLICA_H
 
@@ -10,25 +12,27 @@
 typedef struct {
     float *shared;
     size_t size;
-    uint32_t first, count;   /* the private rows */
-    w2v_scratch rows, bases; /* each as it is, and as it was when last merged */
-    uint32_t *uses;          /* since that merge; one spare counter follows for all the shared rows */
-    uint32_t *due;           /* scratch for a merge */
+    uint32_t first, count;   /* the rows [first, first + count) are private */
+    w2v_scratch rows, bases; /* each private row as it is, and as it was after its last merge */
+    uint32_t *uses;          /* each one's uses since then; a spare counter at the end takes those of shared rows */
+    uint32_t *due;           /* working space for the list of rows to merge */
 
     /* In deterministic training `count` is 0, and rounds.c chooses the private rows anew for each block. */
-    uint32_t *slots, room; /* each row's place in `rows` plus one, or 0; and how many places there are */
-    uint64_t *used;        /* two sets: the block's rows, and those of them that are private */
+    uint32_t *slots, room; /* each row's place in `rows` plus one, or 0 if it is shared; and the number of places */
+    uint64_t *used;        /* two bit sets: the rows that the block uses, and then those of them that are private */
 } w2v_replica;
 
+/* Make private copies of the rows [first, first + count). Returns false if memory ran out. */
 bool w2v_replica_init(w2v_replica *replica, float *shared, size_t size, uint32_t first, uint32_t count);
 void w2v_replica_free(w2v_replica *replica);
 
-/* Add the changes of each row that has had `least_uses` to the shared row, and take the result. */
+/* Merge each private row that has had at least `least_uses` into its shared row, and copy the result back. */
 void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_uses, float slack);
 
+/* The address at which this worker trains a row. */
 W2V_INLINE float *w2v_replica_row(const w2v_replica *replica, uint32_t row)
 {
-    /* A mask in place of a branch, which would be unpredictable. */
+    /* A mask chooses between the two addresses, because the processor could not predict a branch. */
     uint32_t slot = replica->slots ? replica->slots[row] - 1 : row - replica->first;
     uintptr_t is_private = 0 - (uintptr_t)(slot < (replica->slots ? replica->room : replica->count));
     uintptr_t shared = (uintptr_t)replica->shared + row * (replica->size * sizeof(float));
@@ -36,6 +40,7 @@ W2V_INLINE float *w2v_replica_row(const w2v_replica *replica, uint32_t row)
     return (float *)(shared ^ ((shared ^ private) & is_private));
 }
 
+/* Like w2v_replica_row, and also count that the row will be used so many `times`. */
 W2V_INLINE float *w2v_replica_use(w2v_replica *replica, uint32_t row, uint32_t times)
 {
     replica->uses[W2V_MIN(row - replica->first, replica->count)] += times;

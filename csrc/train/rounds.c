@@ -5,8 +5,6 @@
 #include "base/bitset.h"
 #include "merge.h"
 
-enum { AHEAD = 4 }; /* rows between a prefetch and its use */
-
 bool w2v_round_survey(w2v_worker *worker)
 {
     const size_t chunks = w2v_chunks(worker->model.words);
@@ -26,6 +24,7 @@ bool w2v_round_survey(w2v_worker *worker)
     return true;
 }
 
+/* The set of rows of which this replica has private copies. */
 static uint64_t *copied(const w2v_replica *replica, size_t chunks) { return replica->used + chunks; }
 
 static float *copy_of(const w2v_replica *replica, uint32_t row)
@@ -54,20 +53,22 @@ static uint32_t assign_slots(w2v_worker *const *team, uint32_t workers, uint32_t
     return count;
 }
 
+/* Copy `count` shared rows to their slots. Each waits in a short queue while it is prefetched. */
 static void copy_rows(w2v_replica *replica, size_t chunks, uint32_t count)
 {
-    const float *queue[AHEAD];
+    const float *queue[W2V_COPY_AHEAD];
     uint64_t bits = 0;
     size_t next_chunk = 0;
-    for (uint32_t slot = 0; slot < count + AHEAD; slot++) {
-        if (slot >= AHEAD)
-            memcpy(w2v_scratch_row(&replica->rows, slot - AHEAD), queue[slot % AHEAD], replica->size * sizeof(float));
+    for (uint32_t slot = 0; slot < count + W2V_COPY_AHEAD; slot++) {
+        if (slot >= W2V_COPY_AHEAD)
+            memcpy(w2v_scratch_row(&replica->rows, slot - W2V_COPY_AHEAD), queue[slot % W2V_COPY_AHEAD],
+                   replica->size * sizeof(float));
         if (slot >= count)
             continue;
         while (!bits)
             bits = copied(replica, chunks)[next_chunk++];
-        queue[slot % AHEAD] = replica->shared + w2v_take_first(&bits, next_chunk - 1) * replica->size;
-        w2v_prefetch_row(queue[slot % AHEAD], replica->size, false);
+        queue[slot % W2V_COPY_AHEAD] = replica->shared + w2v_take_first(&bits, next_chunk - 1) * replica->size;
+        w2v_prefetch_row(queue[slot % W2V_COPY_AHEAD], replica->size, false);
         w2v_prefetch_row(w2v_scratch_row(&replica->rows, slot), replica->size, true);
     }
 }
@@ -92,10 +93,10 @@ bool w2v_round_separate(w2v_worker *const *team, uint32_t workers, uint32_t memb
     return true;
 }
 
-/* The first copy of a row gathers the others, so that the shared row stays their base until the end. */
+/* Merge all the copies of the 64 rows in one chunk. The others are merged into the first copy of each row, so that the
+ * shared row can serve as their base until the end. */
 static void merge_chunk(w2v_worker *const *team, uint32_t workers, int matrix, size_t chunk, float alpha)
 {
-    enum { SLACK = 8 };
     const size_t chunks = w2v_chunks(team[0]->model.words), size = team[0]->model.size;
     float *shared = team[0]->weights.of[matrix].shared, *merged[64];
     uint64_t seen = 0;
@@ -105,7 +106,7 @@ static void merge_chunk(w2v_worker *const *team, uint32_t workers, int matrix, s
             uint32_t row = w2v_take_first(&bits, chunk);
             if (w2v_has(&seen, row % 64)) {
                 const w2v_copies copies = {merged[row % 64], copy_of(replica, row), shared + row * size};
-                team[0]->merge(&copies, NULL, size, SLACK * alpha);
+                team[0]->merge(&copies, NULL, size, W2V_ROUND_SLACK * alpha);
             } else {
                 w2v_include(&seen, row % 64);
                 merged[row % 64] = copy_of(replica, row);

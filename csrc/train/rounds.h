@@ -9,13 +9,14 @@
 
 #include "worker.h"
 
-/* Note the rows that the loaded block uses. False if memory ran out. */
+/* Note the rows that the loaded block uses. Returns false if memory ran out. */
 bool w2v_round_survey(w2v_worker *worker);
 
-/* Copy the rows that another worker uses too; the block can then be run. False if memory ran out. */
+/* Give team[member] private copies of the rows that another worker uses too, after which it can run its block.
+ * Returns false if memory ran out. */
 bool w2v_round_separate(w2v_worker *const *team, uint32_t workers, uint32_t member);
 
-/* Merge this member's part of all the copies into the model. */
+/* Merge the whole team's copies into the model. Each member does this for its own share of the rows. */
 void w2v_round_merge(w2v_worker *const *team, uint32_t workers, uint32_t member, float alpha);
 
 #endif

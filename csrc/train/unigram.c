@@ -3,10 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Each word's weight in buckets, so that they sum to `words`. */
+/* Set `mass` to the number of buckets that each word should fill. The masses add up to `words`. */
 static void weigh(const int64_t *counts, uint32_t words, double exponent, double *mass)
 {
-    int64_t heaviest = counts[0]; /* powers of a ratio to it cannot overflow */
+    /* Counts are divided by that of the heaviest word, so that their powers cannot overflow. */
+    int64_t heaviest = counts[0];
     for (uint32_t i = 1; i < words; i++)
         if (counts[i] > 0 && (heaviest <= 0 || (exponent >= 0 ? counts[i] > heaviest : counts[i] < heaviest)))
             heaviest = counts[i];
@@ -20,7 +21,8 @@ static void weigh(const int64_t *counts, uint32_t words, double exponent, double
 bool w2v_unigram_build(const int64_t *counts, uint32_t words, double exponent, w2v_unigram_bucket *table)
 {
     double *mass = malloc(words * sizeof *mass);
-    uint32_t *pending = malloc(words * sizeof *pending); /* light words from the front, heavy from the back */
+    /* Words that fill less than a bucket are listed from the front, and the others from the back. */
+    uint32_t *pending = malloc(words * sizeof *pending);
     bool ok = mass && pending;
     if (ok) {
         weigh(counts, words, exponent, mass);

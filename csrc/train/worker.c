@@ -1,8 +1,5 @@
 #include "worker.h"
 
-/* The most that one plan holds, so that even huge windows hand control back in time. */
-#define PLAN_FLOPS 200000000u
-
 static bool init_weights(w2v_weights *weights, const w2v_model *model, uint32_t private_rows)
 {
     /* Words are sorted by falling count, and inner nodes by rising count. */
@@ -64,9 +61,10 @@ static void merge_due_rows(w2v_worker *worker, uint32_t least_uses)
 bool w2v_worker_run(w2v_worker *worker, uint64_t flops)
 {
     w2v_plan *plan = &worker->plan;
+    /* An input and an output cost three multiply-adds for each float, and about a cache line's worth of overhead. */
     const uint64_t flops_per_pair = 6 * ((uint64_t)worker->model.size + W2V_LINE_FLOATS);
     for (uint64_t done = 0; plan->next < plan->last && done <= flops; done += (plan->work + 1) * flops_per_pair) {
-        w2v_plan_windows(plan, &worker->model, &worker->weights, PLAN_FLOPS / flops_per_pair + 1);
+        w2v_plan_windows(plan, &worker->model, &worker->weights, W2V_PLAN_FLOPS / flops_per_pair + 1);
         if (plan->window_count == 0)
             continue;
         worker->kernel(worker);

@@ -1,4 +1,4 @@
-# Copies of rows, and how they become one: in deterministic rounds, and between machines.
+# Merging the copies of a row that several workers have trained, in deterministic rounds or on different machines.
 
 cdef extern from "train/rounds.h" nogil:
     bint w2v_round_survey(w2v_worker *)
@@ -17,7 +17,7 @@ cdef class Team:
         allocated(self.team != NULL)
         for member in range(workers):
             self.team[member] = (<Worker>self.members[member]).worker
-            self.survey(member)  # makes the sets that the others will read
+            self.survey(member)  # This allocates the sets of rows that the other members will read.
 
     def __dealloc__(self):
         free(self.team)

@@ -1,7 +1,8 @@
-# Pairs of ids: co-occurrence counts and phrases.
+# Counting pairs of word ids, for co-occurrence and for phrases, and joining the phrases that were found.
 
 cdef extern from "text/phrases.h" nogil:
     uint32_t W2V_FIRST_LINK
+    enum: W2V_PAIR_LOAD_TENTHS
 
     ctypedef struct w2v_pair_slot:
         pass
@@ -40,8 +41,9 @@ cdef class PairTable:
         return PairTable, self.items()
 
     cdef int reserve(self, size_t more) except -1:
+        """Grow the table, if need be, so that it has room for `more` new pairs."""
         cdef w2v_pairs larger = w2v_pairs(NULL, max(self.table.bits, 4), 0)
-        while 10 * (self.table.size + more) > 7 * (<size_t>1 << larger.bits):
+        while 10 * (self.table.size + more) > W2V_PAIR_LOAD_TENTHS * (<size_t>1 << larger.bits):
             larger.bits += 1
         if larger.bits == self.table.bits:
             return 0

@@ -1,4 +1,4 @@
-# The best cosines of each query.
+# Finding the rows that have the best cosines with each query.
 
 cdef extern from "search/ranking.h" nogil:
     ctypedef struct w2v_best:

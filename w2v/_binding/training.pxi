@@ -1,4 +1,4 @@
-# The weights as the kernel sees them, and one thread's worker.
+# Training. A Network describes the weights to the kernel, and each thread trains them through a Worker of its own.
 
 cdef extern from "kernel/dispatch.h" nogil:
     ctypedef struct w2v_model:
@@ -56,7 +56,7 @@ INSTRUCTION_SETS = tuple([instruction_sets[i].name.decode() for i in range(w2v_i
 
 cdef class Network:
     cdef w2v_model model
-    cdef object arrays  # keeps alive what `model` points into
+    cdef object arrays  # These references keep alive the arrays that `model` points into.
 
     def __cinit__(
         self, *, float[:, ::1] input not None, const uint32_t[::1] keep not None, bint skip_gram, bint cbow_mean,

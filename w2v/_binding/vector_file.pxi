@@ -1,4 +1,4 @@
-# The rows of word2vec.c's vector files.
+# Reading and writing the rows of word2vec.c's vector files, a buffer at a time.
 
 cdef extern from "codec/decimal.h":
     enum: W2V_LONGEST_DECIMAL

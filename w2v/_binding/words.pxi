@@ -1,4 +1,4 @@
-# Tokens, and the table of words that they number.
+# Turning words into tokens. A WordTable gives each word an id, and a token holds that id (see csrc/text/tokens.h).
 
 from collections.abc import Iterable, Mapping
 
@@ -31,7 +31,8 @@ cdef extern from "text/tokenize.h" nogil:
 
 UNKNOWN = W2V_UNKNOWN
 ENDS_SENTENCE = W2V_ENDS_SENTENCE
-cdef bytes LONG_INTEGER_MARK = b"\xfe"  # follows the digits of an integer past 64 bits
+# An integer that does not fit in 64 bits is stored as its digits followed by this byte, which UTF-8 never holds.
+cdef bytes LONG_INTEGER_MARK = b"\xfe"
 
 
 def translate(uint32_t[::1] tokens, const uint32_t[::1] new_ids):
@@ -109,6 +110,7 @@ cdef class WordTable:
         return np.asarray(counts)
 
     cdef object key(self, size_t i):
+        """The str or int that has the id `i`."""
         cdef size_t length
         cdef int64_t value
         cdef const char *word = w2v_words_get(&self.table, i, &length)
@@ -151,6 +153,7 @@ cdef class WordTable:
         return found
 
     cdef uint32_t add(self, key, int64_t count) except? 0xFFFFFFFF:
+        """Add `count` to the count of a key, which may be new, and return its id."""
         cdef Py_ssize_t length
         cdef const char *text
         cdef bytes spelled = None

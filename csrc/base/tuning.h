@@ -1,0 +1,134 @@
+/* The tuning constants of the C core, each with its reason.
+ *
+ * One that is marked [results] changes the trained weights. The others change only speed or memory. Where code needs
+ * something of these numbers, it says so in a static assertion, so a value that it cannot handle does not compile.
+ * Numbers that follow from a file format or from arithmetic stay beside the code that explains them. */
+#ifndef W2V_TUNING_H
+#define W2V_TUNING_H
+
+/* ---- Batches: the rows that are scored before any of them moves (train/batches.h) ---- */
+
+/* [results] The most inputs and outputs in a batch. With the default window, all ten context words fit in one batch,
+ * and so do the center and up to 23 negatives, or most Huffman paths. */
+#define W2V_BATCH_INPUTS 10
+#define W2V_BATCH_OUTPUTS 24
+
+/* [results] The most that the learning rates of one row's steps in a batch may add up to. An output takes a step
+ * towards each input, and those often point the same way, so its budget is small. A skip-gram input takes a step for
+ * each output, but few of those have a large error. The last budget is for a word that is repeated in a CBOW mean.
+ * Each ends in 1 so that rounding cannot cost a step when the rate divides it evenly. */
+#define W2V_OUTPUT_BUDGET 0.251f
+#define W2V_INPUT_BUDGET 2.501f
+#define W2V_MEAN_BUDGET 0.501f
+
+/* [results] The counters with which repeated words are found. Words that share a counter pass for one word, which
+ * makes a batch smaller than it need be. With this many that is rare, and they still fit in the first cache. */
+#define W2V_TALLY_SLOTS 4096
+
+/* ---- Negatives (train/noise.h), and pairs of windows that share them (train/pairing.h) ---- */
+
+/* [results] The windows in a span, for which negatives are drawn together. A longer span would push its negatives
+ * out of the cache before their next use. */
+#define W2V_SPAN_WINDOWS 256
+
+/* [results] The fewest sets of negatives in a span, which is also the least distance between two windows that share
+ * a set. Sharing between nearer windows, or among more of them, costs accuracy. */
+#define W2V_FEWEST_SETS 32
+
+/* [results] Windows train in pairs only with at most this many negatives, which is as many as a row of steps holds. */
+#define W2V_MOST_PAIRED_NEGATIVES 29
+
+/* [results] From this vector size on, pairs are faster even in plans that are shorter than a span. */
+#define W2V_PAIRED_LONG_ROW 200
+
+/* The most pairs that use one set. Each of them prefetches that fraction of the next set. */
+#define W2V_PAIRS_A_SET 4
+
+/* ---- Plans (train/plan.h) and merging (train/merge.h) ---- */
+
+/* [results] A plan lists about this many output rows at most, so that the list stays in the cache. */
+#define W2V_PLAN_OUTPUTS 16384
+
+/* [results] A plan holds about this much arithmetic at most, so that even with huge windows a worker soon returns to
+ * Python, which can then act on Ctrl-C. */
+#define W2V_PLAN_FLOPS 200000000u
+
+/* [results, with free threads] Counting the uses of every node on every Huffman path is slow, so one path in this
+ * many is counted for them all. */
+#define W2V_COUNTED_PATHS 8
+
+/* [results, with deterministic threads] The slack of a merge after a round, in units of alpha. With none, eight
+ * workers lose 3 analogy points; with more, the most frequent rows swing. */
+#define W2V_ROUND_SLACK 8
+
+/* [results] Full softmax treats a score as at most this far below the highest, which keeps slow subnormal numbers
+ * out of the steps. */
+#define W2V_SOFTMAX_RANGE 40.0f
+
+/* ---- Registers. The shapes suit AVX2, which has 16 vector registers (kernel/score.h, kernel/update.h) ---- */
+
+/* [results] The outputs in a tile, and the most inputs that one pass of the update takes. Six is the center and the
+ * default five negatives, and the scores of two inputs against them take 12 registers. */
+#define W2V_TILE 6
+
+/* The registers that hold the inputs of a band. As many again hold their updates, which makes 14. */
+#define W2V_BAND_REGISTERS 7
+
+/* [results] The most inputs in a band. With more, each would have a single register. */
+#define W2V_BAND_HEIGHT 3
+
+/* The registers that hold a band of CBOW's sum. */
+#define W2V_SUM_REGISTERS 14
+
+/* [results] Rows whose size is a multiple of this all start in one or two cache sets, so they evict each other
+ * unless the update takes only a few at a time. */
+#define W2V_ALIASED_SIZE 512
+
+/* The default settings, for which the kernel has copies of its loops that are fully unrolled. */
+#define W2V_USUAL_SIZE 100
+#define W2V_USUAL_NEGATIVES 5
+
+/* ---- Prefetching. Each distance is enough to outlast a cache miss; more would crowd the cache ---- */
+
+/* The most windows that the kernel looks ahead. A longer row takes longer to train, so the kernel looks less far
+ * ahead if a row fills more than the first number of registers, and less again beyond the second. */
+#define W2V_PLAN_LOOKAHEAD 6
+#define W2V_SHORT_ROW_REGISTERS 8
+#define W2V_MEDIUM_ROW_REGISTERS 32
+
+/* The most cache lines of a row that are asked for at once. A longer burst stalls the processor, which fetches the
+ * rest of the row by itself. */
+#define W2V_PREFETCH_LINES 8
+
+#define W2V_MERGE_AHEAD 2  /* rows, when a free thread merges its private rows */
+#define W2V_COPY_AHEAD 4   /* rows, when a deterministic round copies them */
+#define W2V_WORDS_AHEAD 12 /* words, when one word table absorbs another */
+#define W2V_PAIRS_AHEAD 24 /* keys, when pairs of words are counted */
+
+/* ---- Hash tables (text/words.h, text/pairs.h) ---- */
+
+/* The slots that a word table starts with. They take 4 KB, so a table for one short sentence is cheap. */
+#define W2V_FEWEST_WORD_SLOTS 256
+
+/* How full a table may get before it doubles. Beyond about this, searches take many tries. */
+#define W2V_WORD_LOAD_EIGHTHS 5
+#define W2V_PAIR_LOAD_TENTHS 7
+
+/* A megabyte of prose needs about one slot for this many bytes. A table that starts so large seldom has to grow. */
+#define W2V_TEXT_BYTES_A_SLOT 48
+
+/* ---- Search (search/ranking.h, kernel/scan.h) ---- */
+
+/* Nearly all scores are too low to rank, so this many are ruled out at once, without a division or a branch. */
+#define W2V_RANK_RUN 64
+
+/* The scores of an analogy that are made at a time, so that they are ranked while they are in the first cache. */
+#define W2V_ANALOGY_RUN 512
+
+/* The rows that are compared with two registers of queries at once. Their dot products take 12 registers. */
+#define W2V_SCAN_ROWS 6
+
+/* The bytes of rows that stay in the second cache while all the queries pass over them. */
+#define W2V_SCAN_BYTES (1 << 17)
+
+#endif
