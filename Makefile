@@ -33,7 +33,7 @@ sanitize: .venv/tools
 		../../$(BIN)/python -m pytest -s -q -m "not slow" -k "not ctrl_c and not lock_step and not megabytes and not memory_cap and not demo" $(ARGS)
 
 # Each parser under libFuzzer, with the same sanitizers (clang on Linux). Findings land in build/fuzz.
-TARGETS ?= corpus text binary counts native gensim
+TARGETS ?= corpus text binary counts native gensim fasttext
 SECONDS ?= 600
 fuzz: .venv/tools
 	$(BIN)/python -m pip install --quiet atheris

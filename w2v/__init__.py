@@ -9,6 +9,8 @@ from w2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
 from w2v.machine import simd
 from w2v.model import Word2Vec
 from w2v.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
+from w2v.vectors.attribute_vectors import AttributeKeyedVectors
+from w2v.vectors.fasttext_vectors import FastTextKeyedVectors, load_facebook_vectors
 from w2v.vectors.keyed_vectors import KeyedVectors
 from w2v.vocab import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
@@ -18,7 +20,9 @@ __all__ = [
     "RULE_DEFAULT",
     "RULE_DISCARD",
     "RULE_KEEP",
+    "AttributeKeyedVectors",
     "Cooccurrence",
+    "FastTextKeyedVectors",
     "FrozenPhrases",
     "KeyedVectors",
     "LineSentence",
@@ -26,6 +30,7 @@ __all__ = [
     "Phrases",
     "Text8Corpus",
     "Word2Vec",
+    "load_facebook_vectors",
     "patch_gensim",
     "simd",
     "unpatch_gensim",

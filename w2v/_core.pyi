@@ -282,3 +282,35 @@ class PhraseJoiner:
 
     def join_sentence(self, sentence: tuple[Any, ...], phrases: list[Any]) -> list[Any]:
         """The sentence, with each phrase replaced by its item of `phrases`."""
+
+def ngram_hash(text: bytes) -> int:
+    """The hash that fastText gives these bytes."""
+
+def ngram_spans(text: bytes, min_n: int, max_n: int) -> NDArray[np.int64]:
+    """The start and the end of each n-gram of a word, which is in UTF-8 and between '<' and '>'."""
+
+def ngram_hashes(words: list[bytes], min_n: int, max_n: int) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+    """`starts` and `hashes`: the n-grams of such a word `i` have the hashes `hashes[starts[i] : starts[i + 1]]`."""
+
+class BucketTable:
+    """Numbers the distinct `buckets`, of which there are at most `most`, in the order of their first sight."""
+
+    def __init__(self, buckets: NDArray[np.uint32], most: int) -> None: ...
+    @property
+    def buckets(self) -> NDArray[np.uint32]:
+        """The bucket that has each number."""
+
+    def rows_of(self, buckets: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        """The number of each of `buckets`, or UNKNOWN."""
+
+def compose(
+    vectors: NDArray[np.float32],
+    own_weights: NDArray[np.float32],
+    starts: NDArray[np.int64],
+    rows: NDArray[np.uint32],
+    part_bytes: NDArray[np.uint8],
+) -> None:
+    """Mix each word's parts into its own row in `vectors`. `part_bytes` is the parts' float32 matrix, seen as bytes."""
+
+def terminated_spans(data: NDArray[np.uint8], count: int, gap: int) -> NDArray[np.int64]:
+    """The start and end of up to `count` texts in `data`, each of which is followed by a NUL and `gap` more bytes."""

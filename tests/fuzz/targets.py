@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from tests.helpers import S, keyed, small
-from w2v import FrozenPhrases, KeyedVectors, LineSentence, Phrases, Word2Vec
+from tests.with_parts import fasttext_bytes, with_attributes, with_ngrams
+from w2v import FrozenPhrases, KeyedVectors, LineSentence, Phrases, Word2Vec, load_facebook_vectors
 from w2v.formats import native, text, vector_reader
 from w2v.formats.saved import load_document
 
@@ -74,6 +75,8 @@ def _use(loaded):
         loaded = loaded.wv
     if isinstance(loaded, KeyedVectors):
         loaded.most_similar_batch(loaded.index_to_key[:1] * 40)
+        loaded.resize_vectors()
+        loaded.most_similar("unseen")
     else:
         list(loaded[[["bank", "of", "china"]]])
         loaded.add_vocab(S[:2])
@@ -84,7 +87,8 @@ def _saved(data):
     with np.errstate(all="ignore"):
         try:
             kind = load_document(io.BytesIO(data)).kind
-            loaded = {"model": Word2Vec, "vectors": KeyedVectors}.get(kind, Phrases).load(io.BytesIO(data))
+            classes = {"model": Word2Vec, "vectors": KeyedVectors, "fasttext model": KeyedVectors}
+            loaded = classes.get(kind, Phrases).load(io.BytesIO(data))
         except (ValueError, FileNotFoundError):  # gensim keeps large arrays in other files
             return
         with suppress(Exception):
@@ -109,7 +113,8 @@ def _native_seeds():
     tagged.set_vecattr(7, "pair", (1, b"x"))
     tagged.notes = {(1,): {np.float32(2)}, 2: [np.array(["a"]), np.array([None]), range(2), 1j, defaultdict(int)]}
     phrases = Phrases([["bank", "of", "china"]] * 9, threshold=0.01, connector_words=["of"])
-    for saved in (small(S, hs=1, vector_size=2, epochs=1), tagged, phrases, FrozenPhrases(phrases)):
+    composed = with_ngrams(["ab", "é"], size=2, bucket=9), with_attributes()
+    for saved in (small(S, hs=1, vector_size=2, epochs=1), tagged, phrases, FrozenPhrases(phrases), *composed):
         with _without_checksums():
             saved.save(stream := io.BytesIO())
         data = stream.getvalue()
@@ -118,13 +123,35 @@ def _native_seeds():
 
 
 def _gensim_seeds():
-    from gensim.models import Phrases, Word2Vec
+    from gensim.models import FastText, Phrases, Word2Vec
 
     model, phrases = Word2Vec(S, vector_size=2, hs=1, workers=1), Phrases(S, threshold=0.01, connector_words=["b"])
     model.random = None  # most of the file, and never read
-    for saved in (model, model.wv, phrases, phrases.freeze()):
+    subwords = FastText(S, vector_size=2, bucket=5, workers=1).wv
+    subwords.vectors = subwords.buckets_word = None  # as gensim's `save` leaves them
+    for saved in (model, model.wv, phrases, phrases.freeze(), subwords):
         saved.lifecycle_events = None
         yield from (pickle.dumps(saved, protocol) for protocol in (2, 5))
+
+
+def fasttext(data):
+    """A refusal must be a ValueError that names the file. What opens must answer for known and unseen words."""
+    try:
+        loaded = load_facebook_vectors(io.BytesIO(data))
+    except ValueError as error:
+        assert "the stream" in str(error)
+        return
+    if len(loaded) or loaded.bucket:  # otherwise the file's length puts no bound on the size of a vector
+        one_by_one = [loaded[word] for word in loaded.index_to_key]
+        assert all(np.array_equal(*pair, equal_nan=True) for pair in zip(one_by_one, loaded.vectors, strict=True))
+        assert not loaded.bucket or loaded["unseen é"].shape == (loaded.vector_size,)
+
+
+def _fasttext_seeds():
+    """A file of today's format, and one of the oldest, which has no magic number, version or flags."""
+    data = fasttext_bytes(with_ngrams(["ab", "é"], size=2, bucket=9))
+    inputs, outputs = data[-137:-33], data[-32:]
+    return data, data[8:84] + data[92:-138] + inputs + outputs
 
 
 _ROWS = b"2 3\na 0.1 -2e-3 nan\nnew york 1 +2. 1E39\n"
@@ -139,5 +166,6 @@ TARGETS = {
     "counts": (counts, lambda: [b"a 10\r\nb c\t5\n\n"]),
     "native": (native_file, _native_seeds),
     "gensim": (_saved, _gensim_seeds),
+    "fasttext": (fasttext, _fasttext_seeds),
 }
 """Each harness, and a function that gives its first inputs."""

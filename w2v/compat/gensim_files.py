@@ -13,7 +13,7 @@ from typing import IO, Any
 import numpy as np
 
 from w2v.arrays import Array
-from w2v.compat import inert_pickle
+from w2v.compat import gensim_fasttext, inert_pickle
 from w2v.compat.inert_pickle import Record, RefusedGlobal, plain
 from w2v.formats.native import Document, refusing_damage
 from w2v.formats.vector_document import vectors_document
@@ -51,6 +51,8 @@ class _Importer:
     def vectors(self, record: Record, prefix: str) -> tuple[Document, dict[str, Any]]:
         """Return the document of a `KeyedVectors`, and all its per-key attributes, even those that are not kept."""
         state = self.attributes(record, prefix)
+        if has_ngrams := record.name == "FastTextKeyedVectors":
+            state |= gensim_fasttext.own_rows(state)
         keys = state[next((name for name in _KEY_LISTS if name in state), _KEY_LISTS[0])]
         if "expandos" in state:
             columns = {name: plain(column) for name, column in state["expandos"].items()}
@@ -67,10 +69,13 @@ class _Importer:
             keys.pop()
         vectors = state["vectors" if "vectors" in state else "syn0"][: len(keys)]
         kept = {name: column[: len(keys)] for name, column in columns.items() if name not in _DERIVED_ATTRIBUTES}
-        return vectors_document(keys, vectors, kept, state.get("vectors_lockf")), columns
+        document = vectors_document(keys, vectors, kept, state.get("vectors_lockf"))
+        if has_ngrams:
+            gensim_fasttext.add_ngrams(document, state)
+        return document, columns
 
     def model(self, record: Record) -> Document:
-        """Return the document of a `Word2Vec`. Its plain attributes serve as both the settings and the counters."""
+        """Return the document of a `Word2Vec` or a `FastText`. Its plain attributes serve as settings and counters."""
         state = self.attributes(record, self.name)
         if "wv" not in state or "epochs" not in state:
             raise RefusedGlobal("a gensim older than 3.3 saved it. Load and save it with gensim 3.8 first")
@@ -81,7 +86,8 @@ class _Importer:
         tensors = {name: state[name] for name in ("syn1neg", "syn1", "vectors_lockf") if state.get(name) is not None}
         if "syn1" in tensors:
             tensors["tree"] = _tree(columns["code"], columns["point"])
-        return Document("model", document.fields | {"settings": fields, "state": fields}, document.tensors | tensors)
+        kind = "fasttext model" if record.name == "FastText" else "model"
+        return Document(kind, document.fields | {"settings": fields, "state": fields}, document.tensors | tensors)
 
     def phrases(self, record: Record) -> Document:
         """Return the document of either kind of phrases. It has no tensors, and holds gensim's dicts as fields."""
@@ -128,7 +134,7 @@ def load(stream: IO[bytes], name: str, mmap: str | None) -> Document:
             except (pickle.UnpicklingError, EOFError, MemoryError, struct.error) as error:
                 raise error if isinstance(error, RefusedGlobal) else ValueError(error) from None
             kind = record.name if isinstance(record, Record) else type(record).__name__
-            if kind == "Word2Vec":
+            if kind in ("Word2Vec", "FastText"):
                 return importer.model(record)
             if kind.endswith("KeyedVectors"):
                 return importer.vectors(record, name)[0]

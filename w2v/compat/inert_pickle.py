@@ -21,7 +21,8 @@ from w2v.arrays import Array
 _ALLOWED = re.compile(
     r"""
     gensim\.models\.word2vec\.(Word2Vec|Word2VecVocab|Word2VecTrainables|Vocab)
-    | gensim\.models\.keyedvectors\.((Word2Vec|Euclidean)?KeyedVectors|(Compat)?Vocab)
+    | gensim\.models\.keyedvectors\.((Word2Vec|Euclidean|FastText)?KeyedVectors|(Compat)?Vocab)
+    | gensim\.models\.fasttext\.FastText(KeyedVectors|Vocab|Trainables)?
     | gensim\.models\.phrases\.(Phrases|FrozenPhrases|Phraser|original_scorer|npmi_scorer)
     | gensim\.utils\.call_on_class_only
     | numpy\.(ndarray|dtype|memmap)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from w2v.compat import gensim_files
-from w2v.formats import native
+from w2v.formats import fasttext_file, native
 from w2v.formats.files import File, local_path, name_of
 
 _LOADERS = {
     "vectors": "KeyedVectors.load",
     "model": "Word2Vec.load",
+    "fasttext model": "FastText.load",
     "phrases": "Phrases.load",
     "frozen phrases": "FrozenPhrases.load",
     "index": "KeyedVectors.load_index",
@@ -39,15 +40,17 @@ def load_document(file: File, kinds: Collection[str] = _LOADERS, mmap: str | Non
     """
     name = name_of(file)
     with native.local_copy(file, mmap) as path, path.open("rb") as stream:
-        head = stream.peek(16)
+        head = stream.peek(fasttext_file.HEAD_SIZE)
         if native.is_native(head):
             document = native.load(path, name, mmap)
+        elif fasttext_file.is_fasttext(head):  # before pickles, because the oldest of these can start like one
+            raise ValueError(f"{name} is a fastText model: use load_facebook_vectors or load_facebook_model")
         elif gensim_files.is_pickle(head):
             document = gensim_files.load(stream, local_path(name), mmap)
         else:
             raise ValueError(
                 f"{name} is damaged, or is not a file that w2v or gensim saved. "
-                "For word2vec.c's, GloVe's and fastText's files, use KeyedVectors.load_word2vec_format"
+                "For word2vec.c's, GloVe's and .vec files, use KeyedVectors.load_word2vec_format"
             )
     if document.kind not in kinds:
         raise ValueError(

@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 
 from w2v import _core
 from w2v.arrays import Array
+from w2v.formats.fasttext_file import is_fasttext
 from w2v.formats.files import File, is_plain, name_of, reading
 from w2v.formats.text import CHUNK, explained, read_chunks, require_codec
 from w2v.machine import require_memory
@@ -113,6 +114,8 @@ class _Reader:
         self.claimed: int | None = None
         if not head.strip():
             raise EOFError(f"{self.name} is empty")
+        if is_fasttext(head):
+            raise ValueError(f"{self.name} is a fastText model: use load_facebook_vectors or load_facebook_model")
         if self.layout.no_header:
             self.size = _size_without_header(head)
             if header and not head[:1].isspace() and _trailing_numbers(_first_line(head[header.end() :])) > 1:

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from w2v.formats import fasttext_file
 from w2v.formats.files import PathLike, is_local, is_plain, is_replaceable, reading
 from w2v.formats.native import local_copy
 from w2v.formats.saved import is_saved
 from w2v.formats.text import CHUNK
 from w2v.formats.vector_reader import Layout, guess_layout
+from w2v.vectors.composed import ComposedVectors
+from w2v.vectors.fasttext_vectors import load_facebook_vectors
 from w2v.vectors.keyed_vectors import KeyedVectors
 
 
@@ -29,6 +32,12 @@ def can_map(path: PathLike) -> bool:
     return is_plain(path) and is_replaceable(path)
 
 
+def holds_fasttext(path: PathLike) -> bool:
+    """Tell from its first bytes whether the file at `path` is one of fastText's .bin files."""
+    with reading(path) as stream:
+        return fasttext_file.is_fasttext(stream.read(fasttext_file.HEAD_SIZE))
+
+
 def layout_of(path: PathLike, encoding: str = "utf-8") -> Layout | None:
     """Tell a file's format from its first bytes.
 
@@ -37,11 +46,11 @@ def layout_of(path: PathLike, encoding: str = "utf-8") -> Layout | None:
         encoding: The encoding of its keys, if it is one of word2vec.c's or GloVe's.
 
     Returns:
-        The layout of such a file, or None for one that w2v or gensim saved.
+        The layout of such a file, or None for one that w2v, gensim or fastText saved.
     """
     with reading(path) as stream:
         head = stream.read(2 * CHUNK)
-    if is_saved(head):
+    if is_saved(head) or fasttext_file.is_fasttext(head):
         return None
     return guess_layout(head, encoding)
 
@@ -51,7 +60,7 @@ def open_vectors(path: PathLike, encoding: str = "utf-8", **options: Any) -> Key
 
     Args:
         path: A file or a pipe.
-        encoding: The encoding of the keys, in word2vec.c's and GloVe's formats.
+        encoding: The encoding of the keys, in word2vec.c's, GloVe's and fastText's formats.
         **options: More arguments for `KeyedVectors.load_word2vec_format`. Only `limit` also applies to a saved file.
 
     Returns:
@@ -66,6 +75,12 @@ def open_vectors(path: PathLike, encoding: str = "utf-8", **options: Any) -> Key
             return KeyedVectors.load_word2vec_format(
                 path, binary=layout.binary, no_header=layout.no_header, encoding=encoding, **options
             )
-        vectors = KeyedVectors.load(path, mmap="r" if can_map(path) else None)
+        if holds_fasttext(path):
+            vectors: KeyedVectors = load_facebook_vectors(path, encoding)
+        else:
+            vectors = KeyedVectors.load(path, mmap="r" if can_map(path) else None)
     limit = options.get("limit")
+    if limit and isinstance(vectors, ComposedVectors):  # a copy of the first vectors would not serve unseen words
+        vectors._keep_first(limit)
+        return vectors
     return vectors.vectors_for_all(vectors.index_to_key[:limit], copy_vecattrs=True) if limit else vectors

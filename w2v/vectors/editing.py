@@ -14,6 +14,15 @@ from w2v.vectors.table import VectorTable
 from w2v.vocab import falling_order
 
 
+def starting_rows(seed: int, first: int, end: int, size: int) -> Array:
+    """The small random vectors of this `size` that training starts from with `seed`, for the rows `first` to `end`."""
+    # A row's numbers depend only on the seed and its place. A step of the generator gives two of them.
+    steps, odd = divmod(first * size, 2)
+    generator = np.random.Generator(np.random.PCG64(seed).advance(steps))
+    fresh = generator.random(odd + (end - first) * size, np.float32)[odd:].reshape(-1, size)
+    return (fresh * 2 - 1) / size
+
+
 class EditableTable(VectorTable):
     """The part of `KeyedVectors` that changes it. Each change holds the table's lock, so threads take turns."""
 
@@ -191,11 +200,7 @@ class EditableTable(VectorTable):
             old, size = len(self.vectors), self.vector_size
             self._fit_arrays(old, len(self))
             if len(self) > old:
-                # A row's numbers depend only on the seed and its place. A step of the generator gives two of them.
-                steps, odd = divmod(old * size, 2)
-                generator = np.random.Generator(np.random.PCG64(seed).advance(steps))
-                fresh = generator.random(odd + (len(self) - old) * size, np.float32)[odd:].reshape(-1, size)
-                self._write(slice(old, None), (fresh * 2 - 1) / size)
+                self._write(slice(old, None), starting_rows(seed, old, len(self), size))
             self._revision += 1
 
     def _drop_reserved_rows(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from w2v.formats.attributes import Ignore, ignored_names, pack_user_attributes, 
 from w2v.formats.files import File, name_of
 from w2v.formats.saved import load_document
 from w2v.formats.vector_document import vectors_document
+from w2v.parts.stored import kind_of_parts
 from w2v.vectors import evaluation
 from w2v.vectors.evaluation import Correlation
 from w2v.vectors.neighbours import Neighbours
@@ -52,6 +53,14 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
     """
 
     _pickled_as = "KeyedVectors"
+    _kind_of_parts: ClassVar[str]  # set by a subclass whose words are made of parts, to the `KIND` of its naming
+    _classes_with_parts: ClassVar[dict[str, type[KeyedVectors]]] = {}
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Note a subclass that reads a kind of parts, so that `load` can choose it for a file that has those."""
+        super().__init_subclass__(**options)
+        if "_kind_of_parts" in vars(cls):
+            cls._classes_with_parts[cls._kind_of_parts] = cls
 
     def vectors_for_all(
         self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
@@ -106,7 +115,8 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
 
     @classmethod
     def _from_document(cls, document: native.Document) -> Self:
-        loaded = cls(document.tensors["vectors"].shape[1])
+        fitting = cls._classes_with_parts.get(kind_of_parts(document), cls)
+        loaded = (fitting if issubclass(fitting, cls) else cls)(document.tensors["vectors"].shape[1])
         loaded._fill_from(document)
         restore_user_attributes("vectors", loaded, _own_attributes(), document.tensors)
         return loaded
@@ -147,7 +157,8 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
                 be changed in place, and the changes stay in memory. Either needs a local file that is not compressed.
 
         Returns:
-            The vectors, with the attributes that they had when w2v saved them.
+            The vectors, with the attributes that they had when w2v saved them. Those of words made of parts come
+            as a `FastTextKeyedVectors` or an `AttributeKeyedVectors`.
 
         Raises:
             ValueError: The file is damaged, or is in another format.
@@ -162,7 +173,7 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
             >>> KeyedVectors.load(io.BytesIO(file.getvalue())).item_names
             {7: 'apple'}
         """
-        document = load_document(fname, ["vectors", "model"], mmap)
+        document = load_document(fname, ["vectors", "model", "fasttext model"], mmap)
         with native.refusing_damage(name_of(fname)):
             return cls._from_document(document)
 

@@ -82,7 +82,7 @@ class Similarities(EditableTable):
             mean += factors[at] * self._vector(keys[at])
             total += abs(factors[at])
         mean = divided(mean, total)
-        return unit(mean).astype(np.float32) if post_normalize else mean.astype(self._vectors.dtype)
+        return unit(mean).astype(np.float32) if post_normalize else mean.astype(self._dtype)
 
     def similarity(self, w1: AnyKey, w2: AnyKey) -> float:
         """Measure how alike two keys are.

@@ -124,6 +124,11 @@ class VectorTable(KeyRows):
             self._vectors = vectors
 
     @property
+    def _dtype(self) -> np.dtype:
+        """The type of `vectors`. A subclass that builds the matrix on demand can tell this without building it."""
+        return self._vectors.dtype
+
+    @property
     def norms(self) -> Array | None:
         """Each vector's length, or None until a search or `fill_norms` measures them. Set it to None to drop them."""
         return self._scratch.norms
