@@ -13,7 +13,7 @@ from bench import corpora, measure
 from bench.libraries import MODES
 from w2v import Word2Vec
 from w2v.arrays import aligned_zeros
-from w2v.training.network import keep_chances
+from w2v.training.tables import keep_chances
 
 WINDOWS, SIZE = 1 << 20, 100
 SETS, SPAN = 32, 256  # of negatives, and the windows that share them
@@ -29,12 +29,13 @@ def compiled() -> ctypes.CDLL:
 
 def rows_of_windows(model: Word2Vec) -> np.ndarray:
     """For the corpus's first windows: the input row that enters each, then its output rows, which follow the inputs."""
-    rng, counts, rows = np.random.default_rng(0), model._counts(), model.wv.key_to_index
+    rng, counts, rows = np.random.default_rng(0), model.wv.expandos["count"], model.wv.key_to_index
     with corpora.english().open(encoding="utf-8") as text:
         words = np.array([rows[word] for word in text.read(12 * WINDOWS).split() if word in rows])
     words = words[rng.random(len(words)) < keep_chances(counts, model.sample)[words]][:WINDOWS]
     if model.hs:
-        starts, points = model._tables.paths.starts, model._tables.paths.points + len(counts)
+        paths = model._spec(model._settings()).tables.paths
+        starts, points = paths.starts, paths.points + len(counts)
         return np.concatenate([np.append(word, points[starts[word] : starts[word + 1]]) for word in words])
     drawn = rng.choice(len(counts), (WINDOWS // SPAN + 1, SETS, 5), p=counts**0.75 / (counts**0.75).sum())
     noise = drawn[np.arange(WINDOWS) // SPAN, np.arange(WINDOWS) % SETS]

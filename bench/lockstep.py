@@ -34,7 +34,7 @@ def _epoch(hire: Callable, workers: int, blocks: Iterable[Any], schedule: Any, a
 
 
 def train_in_lock_step(*args: Any, **parameters: Any) -> Word2Vec:
-    with mock.patch("w2v.training.passes.train_freely", _epoch):
+    with mock.patch("w2v.backends.threads.train_freely", _epoch):
         return Word2Vec(*args, **parameters)
 
 

@@ -9,7 +9,7 @@ from unittest import mock
 from bench import corpora, measure, scores
 from bench.libraries import MODES
 from w2v import Word2Vec, distributed
-from w2v.distributed import crew, replica
+from w2v.backends.ray import crew, replica
 
 
 def _summary(model: Word2Vec) -> tuple[float, float]:
@@ -30,14 +30,14 @@ class Metered(replica.Replica):
 
     def begin(self, *args: Any) -> Any:
         self.rounds = self.training = self.sent = 0
-        owned, train = super().begin(*args), self._pass.train
+        owned, train = super().begin(*args), self._train_part
 
-        def timed() -> Any:
-            started, tally = perf_counter(), train()
+        def timed(advance: Any) -> Any:
+            started, tally = perf_counter(), train(advance)
             self.training += perf_counter() - started
             return tally
 
-        self._pass.train = timed
+        self._train_part = timed
         return owned
 
     def train(self, *args: Any) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 
 from tests.helpers import ROOT
 from w2v import Word2Vec, _core
-from w2v.training.network import keep_chances
+from w2v.training.tables import keep_chances
 
 
 class PlainModel(ctypes.Structure):

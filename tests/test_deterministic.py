@@ -9,8 +9,9 @@ import pytest
 
 from tests.helpers import assert_same_model, every_mode, python, small, topic_purity, topics
 from w2v import Word2Vec, _core
+from w2v.backends import rounds
 from w2v.callbacks import Checkpoint, EarlyStopping
-from w2v.training import blocks, rounds
+from w2v.training import tuning
 
 
 def merged(simd, theirs, mine, size):
@@ -97,7 +98,7 @@ def test_a_resumed_run_has_the_bits_of_one_never_stopped(mode, tmp_path):
 @every_mode
 def test_rounds_do_all_the_work_of_one_worker(mode, monkeypatch):
     """At a tiny rate the order of the updates does not matter, so each must be there, once."""
-    monkeypatch.setattr(blocks, "LARGEST", rounds.SHORTEST)  # the same blocks draw the same negatives
+    monkeypatch.setattr(tuning, "LARGEST_BLOCK", tuning.SHORTEST_ROUND)  # the same blocks draw the same negatives
     moves = []
     for workers in (1, 5):
         model = repeatable(workers=workers, **mode)

@@ -21,13 +21,13 @@ from ray.cluster_utils import Cluster
 
 from tests.helpers import ROOT, assert_same_model, every_mode, topic_purity, topics, write_corpus
 from w2v import Word2Vec, distributed
+from w2v.backends.ray import crew, shares
+from w2v.backends.ray.cluster import connected, offline
+from w2v.backends.ray.exchange import Timetable, rounds_an_epoch
 from w2v.callbacks import Callback, Checkpoint
 from w2v.corpus.source import Reading
 from w2v.corpus.text_files import TextFiles
-from w2v.distributed import crew, shares
-from w2v.distributed.cluster import connected, offline
-from w2v.distributed.exchange import Timetable, rounds_an_epoch
-from w2v.training import blocks
+from w2v.training import tuning
 
 SETTINGS = {"vector_size": 16, "sample": 0, "epochs": 3, "workers": 1}
 
@@ -38,7 +38,7 @@ def corpus(tmp_path):
 
 
 def text_of(share, encoding="utf-8"):
-    pieces = TextFiles([span.to_read() for span in share], Reading(encoding=encoding)).pieces()
+    pieces = TextFiles([extent.to_read() for extent in share], Reading(encoding=encoding)).pieces()
     return b"".join(bytes(piece.words.spell(piece.tokens)) for piece in pieces).decode()
 
 
@@ -165,7 +165,7 @@ class TestOnTwoNodes:
         settings = SETTINGS | {"hs": 1, "tokenizer": lambda line: line.upper().split(), "max_vocab_size": 100}
         remote = distributed.train(corpus, 1, cluster.address, **settings)
         tokens = remote.corpus_total_words  # the same blocks draw the same negatives
-        monkeypatch.setattr(blocks, "LARGEST", math.ceil(tokens / rounds_an_epoch(tokens, 1)))
+        monkeypatch.setattr(tuning, "LARGEST_BLOCK", math.ceil(tokens / rounds_an_epoch(tokens, 1)))
         assert_same_model(remote, Word2Vec(corpus_file=corpus, **settings))
 
     @pytest.mark.parametrize("victim", ["worker", "node"])
@@ -173,15 +173,15 @@ class TestOnTwoNodes:
         undisturbed = distributed.train(corpus, 2, cluster.address, **SETTINGS)
         train_epoch, parts = crew.Crew.train_epoch, count()
 
-        def with_a_killing(self, run, advance):
+        def with_a_killing(self, spec, matrices, stage, advance):
             def where(_):
                 return ray.get_runtime_context().get_node_id(), os.getpid()
 
             pids = dict(ray.get([actor.__ray_call__.remote(where) for actor in self._actors]))
-            assert run.done > 1 or len(pids) == 2
+            assert stage.earlier_epochs > 1 or len(pids) == 2
 
             def kill_once(tokens):
-                if run.done == 1 and next(parts) == 9:
+                if stage.earlier_epochs == 1 and next(parts) == 9:
                     (node,) = cluster.worker_nodes
                     if victim == "worker":
                         os.kill(pids[node.node_id], signal.SIGKILL)
@@ -189,7 +189,7 @@ class TestOnTwoNodes:
                         cluster.remove_node(node, allow_graceful=False)
                         cluster.add_node(num_cpus=1)
 
-            return train_epoch(self, run, kill_once)
+            return train_epoch(self, spec, matrices, stage, kill_once)
 
         monkeypatch.setattr(crew.Crew, "train_epoch", with_a_killing)
         model = distributed.train(corpus, 2, cluster.address, **SETTINGS)
@@ -220,11 +220,22 @@ class TestOnTwoNodes:
             assert ray.get_runtime_context().gcs_address == cluster.address
 
     def test_a_full_cluster_is_an_error(self, cluster, corpus, monkeypatch):
-        monkeypatch.setattr(crew, "START_SECONDS", 1)
+        monkeypatch.setattr(tuning, "RAY_START_SECONDS", 1)
         with ray.init(cluster.address):
             ray.get(ray.util.placement_group([{"CPU": 1}]).ready())
             with pytest.raises(TimeoutError, match="no room for 2 workers"):
                 distributed.train(corpus)
+
+    def test_n2_a_corpus_without_context_is_refused(self, cluster, corpus):
+        corpus.write_text("fox\nhen\n" * 100)
+        with pytest.raises(ValueError, match="no sentence has two words"):
+            distributed.train(corpus, 2, cluster.address)
+
+    def test_s4_a_checkpoint_cannot_replace_the_corpus(self, cluster, corpus):
+        text = corpus.read_text()
+        with pytest.raises(ValueError, match=r"corpus\.txt"):
+            distributed.train(corpus, 2, cluster.address, callbacks=[Checkpoint(corpus)])
+        assert corpus.read_text() == text
 
     def test_a_workers_error_comes_back_as_it_is(self, cluster, corpus):
         corpus.write_bytes(corpus.read_bytes() + b"caf\xe9 au lait\n")

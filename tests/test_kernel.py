@@ -7,7 +7,7 @@ import pytest
 
 from tests import reference
 from w2v import _core
-from w2v.training.network import ALWAYS
+from w2v.training.tables import ALWAYS
 
 OBJECTIVES = ["ns", "hs", "ns+hs", "softmax"]
 CASES = [

@@ -10,8 +10,8 @@ import joblib
 import numpy as np
 import pytest
 
-from tests.helpers import ROOT, S
-from w2v import FrozenPhrases, KeyedVectors, Phrases
+from tests.helpers import MODES, ROOT, S, assert_same_model, every_mode, moved, small, train_once
+from w2v import FrozenPhrases, KeyedVectors, Phrases, Word2Vec
 
 CORPUS = [["the", "bank", "of", "england"], ["the", "river"]] * 10
 
@@ -104,11 +104,12 @@ def names_in(value):
     [
         vectors,
         lambda: vectors(count=5),
+        lambda: small(S, hs=1),
         lambda: vectors().build_index(),
         lambda: phrases(scoring="npmi"),
         lambda: FrozenPhrases.chain([phrases(), phrases()]),
     ],
-    ids=["vectors", "reserved rows", "index", "phrases", "chain"],
+    ids=["vectors", "reserved rows", "model", "index", "phrases", "chain"],
 )
 def test_a_pickle_names_one_function_of_w2v(make):
     assert names_in(make()) == {"w2v.unpickling.restore"}
@@ -211,3 +212,37 @@ def test_a_scoring_function_is_kept(clone):
     twin.add_vocab([["new", "york"]])
     assert twin.scoring.__self__ is twin and twin.export_phrases() == {"bank_of_england": 10, "new_york": 1}
     assert model.export_phrases() == clone(model.freeze()).phrasegrams == {"bank_of_england": 10}
+
+
+OLD_CORPUS = [["a", "b", "c", "d"], ["e", "f", "a"]] * 25
+
+
+@pytest.mark.parametrize("name", MODES)
+def test_models_saved_and_pickled_by_0_2_3_go_on_training(name):
+    """Each was stopped after two epochs of five."""
+    pickled, saved = old("models")[name], Word2Vec.load(ROOT / f"tests/formats/{name}-0.2.3.w2v")
+    assert vars(pickled).keys() - vars(saved).keys() == {"note"}
+    models = [pickled, saved, CLONES["pickle"](pickled)]
+    for model in models:
+        assert (model._settings().alpha, model.train_count, len(model.history)) == (0.025, 1, 2)
+        assert model.get_latest_training_loss() > 0 and np.any(model.syn1 if model.hs else model.syn1neg)
+        assert model.resume(OLD_CORPUS) == (525, 525)
+        assert model.history[-1].loss < model.history[1].loss
+        model.build_vocab([["a", "new"]], update=True)
+        assert moved(model, [["a", "new"]] * 9) == {"a", "new"}
+    for model in models[1:]:
+        assert_same_model(model, pickled)
+
+
+@clones
+@every_mode
+def test_a_cloned_model_trains_as_the_original_does(clone, mode):
+    model = small(["a b c d"] * 50, tokenizer=str.split, comment=("any", 1), callbacks=[threading.Lock()], **mode)
+    model.itself, model.wv.owner = model, model
+    model.wv.add_vector(("odd", "key"), np.ones(8))
+    twin, vectors = clone((model, model.wv))
+    assert twin.itself is twin is vectors.owner and twin.wv is vectors and twin.callbacks == ()
+    assert (vars(twin._settings()), twin.history) == (vars(model._settings()), model.history)
+    for each in (model, twin):
+        train_once(each, ["a b c d"] * 50)
+    assert_same_model(twin, model)

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 import ray
 
-from w2v.distributed.cluster import connected, offline
+from w2v.backends.ray.cluster import connected, offline
 
 SERVER = """if True:
     import socket, sys

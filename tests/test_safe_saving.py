@@ -108,6 +108,9 @@ def test_s1_a_signal_handler_may_save_in_the_middle_of_a_save_to_the_same_file(t
     assert [path.name for path in tmp_path.iterdir()] == ["m"]
 
 
+TRACED = ("w2v.models", "w2v.vectors", "w2v.weights", "w2v.training.run", "w2v.training.loop")
+
+
 def saves_at_each_line(saved, action):
     """The files that a signal handler would write at each line of w2v that `action` runs in this thread."""
     files = set()
@@ -116,7 +119,7 @@ def saves_at_each_line(saved, action):
         if event == "line":
             saved.save(stream := io.BytesIO())
             files.add(stream.getvalue())
-        return trace if frame.f_globals["__name__"].startswith(("w2v.model", "w2v.vectors", "w2v.training.o")) else None
+        return trace if frame.f_globals["__name__"].startswith(TRACED) else None
 
     previous = sys.gettrace()
     sys.settrace(trace)

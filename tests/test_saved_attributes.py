@@ -19,7 +19,6 @@ from w2v import KeyedVectors, Word2Vec
 from w2v.callbacks import Checkpoint
 from w2v.formats import attributes, native, plain_data
 from w2v.formats.saved import load_document
-from w2v.model import word2vec
 from w2v.vectors import keyed_vectors
 
 PLAIN = [
@@ -144,15 +143,15 @@ def test_s3_a_subclass_keeps_its_attributes_and_its_methods():
     assert (loaded._name, loaded.lock.locked(), loaded.score.__name__) == ("corner", False, "score")
 
 
-@pytest.mark.parametrize(("kind", "module"), [(Word2Vec, word2vec), (KeyedVectors, keyed_vectors)])
-def test_s3_no_attribute_of_ours_is_taken_for_the_users(kind, module):
+@pytest.mark.parametrize(("kind", "owner"), [(Word2Vec, Word2Vec), (KeyedVectors, keyed_vectors)])
+def test_s3_no_attribute_of_ours_is_taken_for_the_users(kind, owner):
     assigned = {
         node.attr
         for base in kind.__mro__[:-1]
         for node in ast.walk(ast.parse(inspect.getsource(base)))
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) and ast.unparse(node.value) == "self"
     }
-    assert {name for name in assigned if not hasattr(kind, name)} <= module._own_attributes()
+    assert {name for name in assigned if not hasattr(kind, name)} <= owner._own_attributes()
 
 
 def test_s3_simple_vector_attributes_keep_the_form_that_older_releases_read():

@@ -39,7 +39,8 @@ def test_a_model_comes_back_whole(tmp_path, name, mmap):
     model.save(tmp_path / name, sep_limit=0)
     loaded = Word2Vec.load(tmp_path / name, mmap=mmap)
     assert isinstance(loaded.wv.vectors, np.memmap) == bool(mmap)
-    assert (loaded._settings(), loaded.history, loaded.corpus_count) == (model._settings(), model.history, 50)
+    assert vars(loaded._settings()) == vars(model._settings())
+    assert (loaded.history, loaded.corpus_count) == (model.history, 50)
     assert train_once(loaded, topics(50)) == train_once(model, topics(50))
     assert_same_model(loaded, model)
     assert KeyedVectors.load(tmp_path / name).index_to_key == model.wv.index_to_key
@@ -68,7 +69,7 @@ def test_safetensors_reads_what_is_written(tmp_path):
     theirs = safetensors.numpy.load_file(tmp_path / "m")
     assert (theirs["vectors"].tolist(), theirs["tree"].tolist()) == (
         model.wv.vectors.tolist(),
-        model._outputs.tree.tolist(),
+        model._state.weights.tree.tolist(),
     )
     assert Word2Vec.load(tmp_path / "m", mmap="r").wv.vectors.flags.aligned
 
@@ -190,10 +191,10 @@ def test_gensim_4_models_open_with_their_own_tree(tmp_path, name, options):
     ours = Word2Vec.load(path)
     assert_same_model(ours, theirs)
     assert (ours.window, ours.sg, ours.corpus_count, ours.wv.get_vecattr("w1", "tag")) == (3, 1, 100, "x")
-    paths = _core.HuffmanPaths(ours._outputs.tree)
+    paths = _core.HuffmanPaths(ours._state.weights.tree)
     for name, steps in (("code", paths.codes), ("point", paths.points)):
         assert steps.tolist() == np.concatenate(theirs.wv.expandos[name]).tolist()
-    np.testing.assert_array_equal(small(topics(100), hs=1)._outputs.tree, ours._outputs.tree)
+    np.testing.assert_array_equal(small(topics(100), hs=1)._state.weights.tree, ours._state.weights.tree)
     assert len(moved(ours, topics(100))) == 50
     theirs.wv.save(path, **options)
     assert KeyedVectors.load(path).vectors.tolist() == theirs.wv.vectors.tolist()

@@ -8,8 +8,8 @@ import pytest
 
 from tests.helpers import built, train_once
 from w2v import _core
-from w2v.training import tree
-from w2v.training.network import keep_chances
+from w2v.training.tables import keep_chances
+from w2v.weights import tree
 
 
 def test_sigmoid_table_is_close_and_saturates():
@@ -54,7 +54,7 @@ def test_window_sizes_are_uniform(shrink):
     model = probe([sentence] * 4000, window=5, shrink_windows=shrink, hs=1, negative=0)
     # Each meeting moves the root by half a step, up or down by the first bit of the predicted word.
     root = model.syn1[len(sentence) - 2]
-    paths = model._tables.paths
+    paths = model._spec(model._settings()).tables.paths
     signs = 1 - 2.0 * paths.codes[paths.starts[:-1]]
     distance = np.abs(np.arange(13)[:, None] - np.arange(13))
     chance = np.where((distance > 0) & (distance <= 5), (6 - distance) / 5 if shrink else 1, 0)

@@ -31,7 +31,7 @@ from tests.helpers import (
 from w2v import KeyedVectors, Word2Vec
 from w2v.datasets import common_texts
 from w2v.machine import usable_cores
-from w2v.training import blocks, threads
+from w2v.training import tuning
 
 
 def test_the_first_example(tmp_path):
@@ -61,7 +61,7 @@ def test_topics_are_learned(simd, mode, workers):
 
 
 @every_mode
-@pytest.mark.parametrize("workers", [2, 8, 32, threads.MOST_PRIVATE_WORKERS])
+@pytest.mark.parametrize("workers", [2, 8, 32, tuning.MOST_PRIVATE_WORKERS])
 def test_private_rows_hold_in_lock_step_on_fifty_words(mode, workers):
     sentences, settings = topics(14_000), {"vector_size": 16, "sample": 0, "epochs": 2, **mode}
     alone, together = (train_in_lock_step(sentences, workers=count, **settings) for count in (1, workers))
@@ -110,7 +110,7 @@ def test_where_blocks_are_cut_changes_no_window(sg, monkeypatch):
     mode = {"sg": sg, "hs": 1, "negative": 0}  # negatives are drawn block by block
     sentences = [[word for sentence in topics(150) for word in sentence]]
     whole = small(sentences, sample=0.01, **mode)
-    monkeypatch.setattr(blocks, "LARGEST", 701)
+    monkeypatch.setattr(tuning, "LARGEST_BLOCK", 701)
     assert_same_model(small(sentences, sample=0.01, **mode), whole)
 
 

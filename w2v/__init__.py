@@ -7,7 +7,7 @@ from w2v.compat.gensim_patch import patch_gensim, unpatch_gensim
 from w2v.cooccurrence import Cooccurrence
 from w2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
 from w2v.machine import simd
-from w2v.model import Word2Vec
+from w2v.models import Word2Vec
 from w2v.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
 from w2v.vectors.attribute_vectors import AttributeKeyedVectors
 from w2v.vectors.fasttext_vectors import FastTextKeyedVectors, load_facebook_vectors

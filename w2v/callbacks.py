@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from w2v.formats.attributes import Ignore, ignored_names
-from w2v.formats.files import PathLike, require_writable
+from w2v.formats.files import File, PathLike, require_writable
+from w2v.formats.overlap import require_separate
 from w2v.settings import real_number, whole_number
 
 if TYPE_CHECKING:
-    from w2v.model import Word2Vec
+    from w2v.models import Word2Vec
 
 
 class Callback:
@@ -88,6 +89,17 @@ class Checkpoint(Callback):
 
     def __init__(self, path: PathLike, every: int = 1, ignore: Ignore = ()) -> None:
         self.path, self.every, self.ignore = path, whole_number("every", every, 1), ignored_names(ignore)
+
+    def check_corpus_files(self, files: Iterable[File]) -> None:
+        """Check that saving will not destroy the corpus. The model calls this before a run begins.
+
+        Args:
+            files: The files that the run reads.
+
+        Raises:
+            ValueError: `path` is one of them, by whatever name.
+        """
+        require_separate([self.path], files)
 
     def on_train_begin(self, model: Word2Vec) -> None:
         """Check that the model can be saved, before any time is spent on training it.

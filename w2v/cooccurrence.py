@@ -15,7 +15,7 @@ from w2v.corpus.inputs import open_corpus
 from w2v.corpus.source import Reading
 from w2v.extras import import_extra
 from w2v.formats.files import File
-from w2v.settings import Tokenizer, whole_number, worker_count
+from w2v.settings import Settings, Tokenizer, whole_number, worker_count
 from w2v.vectors.keyed_vectors import KeyedVectors
 
 _PAIRS_AT_ONCE = 1 << 20
@@ -62,18 +62,14 @@ class Cooccurrence:
     ) -> None:
         sparse = import_extra("scipy.sparse", "sklearn")
         self.window = whole_number("window", window, 1)
-        census = take_census(open_corpus(corpus, Reading(worker_count(workers), tokenizer, encoding)), keep_tokens=True)
-        kept = vocab.select(census.words, vocab.survivors(census.words, min_count, None), by_count=True)
-        if not kept.keys:
-            raise vocab.empty_vocabulary(census.tokens, len(census.words), min_count, None)
-        self.index_to_key, self.counts = kept.keys, kept.counts
-        self.key_to_index = {key: row for row, key in enumerate(kept.keys)}
-
-        rows = np.full(len(census.words), _core.UNKNOWN, np.uint32)
-        rows[kept.ids] = np.arange(len(kept.ids))
+        settings = Settings(min_count=min_count, workers=worker_count(workers))
+        source = open_corpus(corpus, Reading(settings.workers, tokenizer, encoding))
+        census = take_census(source, keep_tokens=True)
+        self.index_to_key, self.counts, rows, _ = vocab.choose(census, settings, None)
+        self.key_to_index = {key: row for row, key in enumerate(self.index_to_key)}
         # Each pair is counted once, under its lower row, so adding the transpose gives the symmetric matrix.
-        low, high, counts = self._count(Stored.from_census(census, rows)).items()
-        upper = sparse.csr_matrix((counts, (low, high)), shape=(len(kept.keys),) * 2)
+        low, high, counts = self._count(Stored.from_census(source, census, rows)).items()
+        upper = sparse.csr_matrix((counts, (low, high)), shape=(len(self.counts),) * 2)
         self.matrix = upper + upper.T
 
     def _count(self, corpus: Stored) -> _core.PairTable:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any, Self, TypeAlias
@@ -11,8 +12,8 @@ import numpy as np
 from w2v.arrays import KEY_TYPES, AnyKey, Array, Floats
 from w2v.corpus.tokenizers import Split, resolve
 from w2v.extras import import_extra
-from w2v.model import Word2Vec
-from w2v.settings import Tokenizer
+from w2v.models import Word2Vec
+from w2v.settings import Settings, Tokenizer
 from w2v.vectors.keyed_vectors import KeyedVectors
 
 _base, _validation, _sparse = (
@@ -20,6 +21,10 @@ _base, _validation, _sparse = (
 )
 _SMOOTHING = 1e-3
 _ROWS_SAMPLED = 100  # enough rows of a table to tell a column of texts from one of tokens
+# The vectorizer has a tokenizer of its own, reads no files, and gives features that the rest would not affect.
+_NOT_OFFERED = ("tokenizer", "encoding", "comment", "compute_loss", "null_word", "sorted_vocab")
+_DEFAULTS = {name: each.default for name, each in Settings.declarations().items() if name not in _NOT_OFFERED}
+"""The settings of `Word2Vec` that are parameters of the vectorizer too."""
 
 Document: TypeAlias = str | bytes | Iterable[AnyKey]
 
@@ -72,6 +77,17 @@ def _require_keys(documents: list[list[Any]], wv: KeyedVectors) -> None:
             raise ValueError(f"the token {token} is an int, but the vectorizer was fitted on the str '{token}'")
 
 
+def _with_settings(signature: inspect.Signature) -> inspect.Signature:
+    """`signature` with `**settings` spelled out, because scikit-learn finds an estimator's parameters there."""
+    named = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
+        for name, default in _DEFAULTS.items()
+        if name not in signature.parameters
+    ]
+    return signature.replace(parameters=named + added)
+
+
 class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[misc, name-defined]
     """Turn each document into the mean of its words' vectors, which are learned from the documents given to `fit`.
 
@@ -84,9 +100,10 @@ class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: 
             0.001 / (0.001 + f), after Arora et al. (2017), so that very common words count for little.
         tokenizer: A function from a text to its tokens; 'simple', which finds words and puts them in lower case; or
             'jieba' for Chinese.
-        window, min_count, sg, hs, negative, ns_exponent, cbow_mean, sample, alpha, min_alpha, epochs, shrink_windows,
-            max_vocab_size, max_final_vocab, full_softmax, seed, workers: These are passed to `Word2Vec`, which
-            describes them.
+        settings: Any of these settings of `Word2Vec`, which describes them, with the same defaults: alpha, window,
+            min_count, max_vocab_size, sample, seed, workers, min_alpha, sg, hs, negative, ns_exponent, cbow_mean,
+            epochs, max_final_vocab, shrink_windows, full_softmax and deterministic. Each is a parameter of its own
+            for `set_params` and for searches.
 
     Attributes:
         model_: The trained `Word2Vec`, once `fit` has run.
@@ -100,30 +117,22 @@ class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: 
 
     def __init__(
         self,
-        vector_size: int = 100,
+        vector_size: int = _DEFAULTS["vector_size"],
         *,
         weighting: str | None = None,
         tokenizer: Tokenizer = "simple",
-        window: int | tuple[int, int] = 5,
-        min_count: int = 5,
-        sg: int = 0,
-        hs: int = 0,
-        negative: int = 5,
-        ns_exponent: float = 0.75,
-        cbow_mean: int = 1,
-        sample: float = 1e-3,
-        alpha: float = 0.025,
-        min_alpha: float = 0.0001,
-        epochs: int = 5,
-        shrink_windows: bool = True,
-        max_vocab_size: int | None = None,
-        max_final_vocab: int | None = None,
-        full_softmax: bool = False,
-        seed: int | None = 1,
-        workers: int | None = None,
+        **settings: Any,
     ) -> None:
-        # scikit-learn reads the parameters from this signature, and wants each stored untouched.
-        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
+        for name in settings.keys() - _DEFAULTS.keys():
+            raise TypeError(f"Word2VecVectorizer got an unexpected keyword argument {name!r}")
+        # scikit-learn wants each parameter stored untouched.
+        self.__dict__.update(_DEFAULTS | settings, vector_size=vector_size, weighting=weighting, tokenizer=tokenizer)
+
+    __init__.__signature__ = _with_settings(inspect.signature(__init__))  # type: ignore[attr-defined]
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Restore a pickle from `state`. A parameter that is newer than the pickle gets its default."""
+        super().__setstate__(_DEFAULTS | state)
 
     def _documents(self, documents: Any) -> list[Any]:
         """Each document as a list of tokens."""
@@ -224,5 +233,5 @@ class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        tags.non_deterministic = self.workers != 1
+        tags.non_deterministic = self.workers != 1 and not self.deterministic
         return tags

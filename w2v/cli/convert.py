@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from w2v.cli import options, output_formats
-from w2v.model import Word2Vec
+from w2v.models import Word2Vec
 
 
 def add_arguments(parser: ArgumentParser) -> None:

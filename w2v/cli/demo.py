@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from w2v.cli import output
 from w2v.datasets import standard_library
 from w2v.machine import simd
-from w2v.model import Word2Vec
+from w2v.models import Word2Vec
 
 _WORDS = ("socket", "integer", "thread", "directory", "red", "monday", "january")
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from w2v import plot
 from w2v.cli import options
-from w2v.model import Word2Vec
+from w2v.models import Word2Vec
 
 
 def add_arguments(parser: ArgumentParser) -> None:

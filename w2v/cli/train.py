@@ -1,6 +1,5 @@
 """Train a model on text."""
 
-import inspect
 import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from contextlib import redirect_stdout
@@ -11,37 +10,16 @@ import w2v
 from w2v.callbacks import Callback, Checkpoint
 from w2v.cli import options, output, output_formats
 from w2v.formats.files import File
-from w2v.model import Word2Vec
+from w2v.models import Word2Vec
+from w2v.settings import Settings
 
 
 def _window(text: str) -> int | tuple[int, ...]:
     return tuple(map(int, text.split(","))) if "," in text else int(text)
 
 
-_PARAMETERS: dict[str, tuple[Any, str]] = {
-    "vector_size": (int, "numbers in a vector"),
-    "window": (_window, "how far the context reaches; LEFT,RIGHT for one of each"),
-    "sg": (bool, "1 for skip-gram, 0 for CBOW"),
-    "hs": (bool, "1 for hierarchical softmax"),
-    "negative": (int, "noise words for each prediction"),
-    "ns_exponent": (float, "noise words are drawn by count to this power"),
-    "full_softmax": (bool, "1 for the exact softmax, on a small vocabulary"),
-    "cbow_mean": (bool, "1 to average the context, 0 to sum it"),
-    "shrink_windows": (bool, "1 to draw each window's reach at random"),
-    "sample": (float, "the frequency above which words are thinned out"),
-    "min_count": (int, "rarer words are left out"),
-    "max_vocab_size": (int, "the most distinct words to hold while counting"),
-    "max_final_vocab": (int, "the most words to keep"),
-    "sorted_vocab": (bool, "1 to order words by falling count"),
-    "epochs": (int, "passes over the corpus"),
-    "alpha": (float, "the learning rate at first"),
-    "min_alpha": (float, "the learning rate at the end"),
-    "seed": (int, "of the random numbers"),
-    "workers": (int, "threads; by default, one for each core"),
-    "deterministic": (bool, "1 for the same bits on every run with this seed and these workers"),
-    "tokenizer": (str, "split raw text: simple or jieba"),
-    "encoding": (str, "of the corpus"),
-}
+_FLAGS = {name: declared for name, declared in Settings.declarations().items() if declared.flag}
+"""The settings that have a flag. A flag that is not given leaves its setting at the default, or unset."""
 
 
 class _PrintLoss(Callback):
@@ -57,16 +35,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_corpus(parser)
     parser.add_argument("-o", "--output", required=True, help="where to save the model, or its vectors")
     output_formats.add_format(parser)
-    defaults = inspect.signature(Word2Vec).parameters
-    for name, (kind, meaning) in _PARAMETERS.items():
-        default = defaults[name].default
+    for name, (default, _, kind, meaning) in _FLAGS.items():
         parser.add_argument(
             *dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"]),
             default=SUPPRESS,
             help=meaning if default is None else f"{meaning} (default: {int(default) if kind is bool else default})",
             **{"type": int, "nargs": "?", "const": 1, "choices": (0, 1)}
             if kind is bool
-            else {"type": kind, "metavar": "X"},
+            else {"type": _window if kind is tuple else kind, "metavar": "X"},
         )
     parser.add_argument("--checkpoint", metavar="PATH", help="save the model here after each epoch")
     parser.add_argument(
@@ -86,13 +62,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _resumed(path: str | None, parameters: dict[str, Any]) -> Word2Vec:
+    """The model in a checkpoint. Flags may repeat its settings, but only `workers` may differ from them."""
     if not path:
         raise ValueError("--resume needs the path of a checkpoint, or --checkpoint")
     model = Word2Vec.load(path)
     model.workers = parameters.pop("workers", model.workers)
+    saved = vars(model._settings())
     for name, value in parameters.items():
-        if value != getattr(model, name):
-            raise ValueError(f"{path} was trained with {name}={getattr(model, name)}, and cannot resume with {value}")
+        if value != saved[name]:
+            before = f"{name} unset" if saved[name] is None else f"{name}={saved[name]}"
+            raise ValueError(f"{path} was trained with {before}, and cannot resume with {value}")
     return model
 
 
@@ -111,7 +90,7 @@ def run(args: Namespace) -> None:
 
 
 def _trained(args: Namespace, corpus: list[File]) -> Word2Vec:
-    parameters = {name: value for name, value in vars(args).items() if name in _PARAMETERS}
+    parameters = {name: value for name, value in vars(args).items() if name in _FLAGS}
     callbacks = ([Checkpoint(args.checkpoint)] if args.checkpoint else []) + ([] if args.quiet else [_PrintLoss()])
     progress = False if args.quiet else None
     cluster = {"address": args.ray} | ({} if args.num_workers is None else {"num_workers": args.num_workers})

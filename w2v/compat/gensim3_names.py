@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, NoReturn
 
 from w2v.arrays import AnyKey, Array, Key
+
+_RENAMED = {"size": "vector_size", "iter": "epochs"}
 
 
 def _removed(old: str, new: str) -> Any:
@@ -52,8 +54,19 @@ class OlderVectorNames:
         return self.closer_than(key1, key2)
 
 
-class RemovedFromModels:
-    """A base of `Word2Vec` that explains the names which gensim 3's models had."""
+def refuse_unknown_arguments(model: str, names: Iterable[str]) -> None:
+    """Raise a TypeError if there are any `names`, which the class `model` does not take. It says what replaces them."""
+    for name in names:
+        hint = f": gensim 4 and w2v call it {_RENAMED[name]}" if name in _RENAMED else ""
+        raise TypeError(f"{model} got an unexpected keyword argument {name!r}{hint}")
+
+
+class OlderModelNames:
+    """A base of `Word2Vec` with the names that gensim 3's models had."""
+
+    # The model has what the older names stand for.
+    vector_size: int
+    wv: Any
 
     doesnt_match = _removed("doesnt_match", "wv.doesnt_match")
     iter = _removed("iter", "epochs")
@@ -61,3 +74,18 @@ class RemovedFromModels:
     similarity = _removed("similarity", "wv.similarity")
     trainables = _removed("trainables", "syn1neg, syn1 and wv.vectors_lockf")
     vocabulary = _removed("vocabulary", "the model's own attributes, and wv.key_to_index")
+
+    def __getitem__(self, key: object) -> NoReturn:
+        """Raise a TypeError that says to look up `key` in `wv`."""
+        raise TypeError(
+            f"a {type(self).__name__} is not subscriptable in gensim 4, whose names w2v has: use model.wv[key]"
+        )
+
+    @property
+    def layer1_size(self) -> int:
+        """gensim's older name for `vector_size`."""
+        return self.vector_size
+
+    def init_sims(self, replace: bool = False) -> None:
+        """The same as `wv.init_sims`, with the same `replace`."""
+        self.wv.init_sims(replace)

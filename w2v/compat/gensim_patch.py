@@ -16,7 +16,7 @@ from typing import Any
 
 from w2v import phrases
 from w2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
-from w2v.model import Word2Vec
+from w2v.models import Word2Vec
 from w2v.vectors.keyed_vectors import KeyedVectors
 
 _OURS: dict[str, dict[str, Any]] = {

@@ -15,12 +15,12 @@ from w2v.corpus.text_files import TextFiles, list_files
 from w2v.formats import vector_writer
 from w2v.formats.files import File, writing
 from w2v.formats.text import count_lines
-from w2v.model import Word2Vec
+from w2v.models import Word2Vec
 from w2v.settings import whole_number
-from w2v.training.outputs import random_vectors
 from w2v.vectors import search
 from w2v.vectors.keyed_vectors import KeyedVectors
 from w2v.vectors.table import lengths
+from w2v.weights.initial import random_vectors
 
 END = "</s>"
 _WRITTEN_END = re.compile(r"(?<!\S)</s>(?!\S)")

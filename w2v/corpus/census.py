@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +57,11 @@ def take_census(source: Source, keep_tokens: bool = False, bound: tuple[int, Sur
             census.encoded.append(piece.tokens)
         _tally(census, piece)
     return census
+
+
+def counter(most_words: int | None, survivors: Survivors) -> Callable[..., Census]:
+    """Return `take_census` with its bound made of `most_words`, which may be None for no limit, and `survivors`."""
+    return partial(take_census, bound=(most_words, survivors)) if most_words else take_census
 
 
 class _Bound:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from w2v import _core
@@ -12,6 +12,7 @@ from w2v.corpus.census import Census
 from w2v.corpus.fit import FitCheck
 from w2v.corpus.source import Source
 from w2v.corpus.spool import Spool
+from w2v.formats.files import File
 
 
 class Epochs(ABC):
@@ -19,6 +20,8 @@ class Epochs(ABC):
 
     tokens: int
     """The number of tokens that the next pass is expected to have. It may be 0 until that pass has begun."""
+    files: Sequence[File] = ()
+    """The files that the corpus comes from, as far as they are known."""
 
     @abstractmethod
     def read(self) -> Iterator[Tokens]:
@@ -34,8 +37,6 @@ def _in_rows(source: Source, rows: Mapping[Any, int], check: FitCheck | None) ->
             check.see_words(piece.words, found)
             check.see_tokens(piece.tokens)
         yield piece.tokens, piece.sentences
-    if check:
-        check.finish()
 
 
 class Stored(Epochs):
@@ -44,10 +45,11 @@ class Stored(Epochs):
     Args:
         encoded: The tokens, numbered by row.
         tokens: How many there are.
+        files: The files that they came from.
     """
 
-    def __init__(self, encoded: Spool, tokens: int) -> None:
-        self._encoded, self.tokens = encoded, tokens
+    def __init__(self, encoded: Spool, tokens: int, files: Sequence[File] = ()) -> None:
+        self._encoded, self.tokens, self.files = encoded, tokens, files
 
     @classmethod
     def encode(cls, source: Source, rows: Mapping[Any, int], check: FitCheck | None = None) -> Stored:
@@ -56,25 +58,26 @@ class Stored(Epochs):
         Args:
             source: The corpus.
             rows: The vocabulary, from key to row.
-            check: What judges whether the corpus fits the vocabulary, if anything should.
+            check: What to show the tokens to, if anything. The caller asks for its verdict.
 
         Returns:
             The stored corpus.
         """
-        stored = cls(Spool(), 0)
+        stored = cls(Spool(), 0, source.files_read())
         for tokens, _ in _in_rows(source, rows, check):
             stored._encoded.append(tokens)
             stored.tokens += len(tokens)
         return stored
 
     @classmethod
-    def from_census(cls, census: Census, rows: Tokens, check: FitCheck | None = None) -> Stored:
+    def from_census(cls, source: Source, census: Census, rows: Tokens, check: FitCheck | None = None) -> Stored:
         """Take over the tokens that a census kept, and renumber them in place.
 
         Args:
+            source: The corpus that was counted.
             census: One that was taken with `keep_tokens`.
             rows: The row of each of the census's words, or `UNKNOWN`.
-            check: What judges whether the corpus fits the vocabulary, if anything should.
+            check: What to show the tokens to, if anything. The caller asks for its verdict.
 
         Returns:
             The stored corpus.
@@ -87,9 +90,7 @@ class Stored(Epochs):
 
         assert census.encoded is not None
         census.encoded.change(renumber)
-        if check:
-            check.finish()
-        return cls(census.encoded, census.tokens)
+        return cls(census.encoded, census.tokens, source.files_read())
 
     def read(self) -> Iterator[Tokens]:
         return iter(self._encoded)
@@ -114,7 +115,7 @@ class Streamed(Epochs):
         sentences: int | None,
         check: FitCheck | None = None,
     ) -> None:
-        self._check = check
+        self._check, self.files = check, source.files_read()
         self._source, self._rows, self.tokens, self._sentences = source, rows, tokens or 0, sentences or 0
 
     def read(self) -> Iterator[Tokens]:
@@ -124,9 +125,44 @@ class Streamed(Epochs):
                 self.tokens = len(tokens) * max(self._sentences, sentences) // max(sentences, 1)
             seen += len(tokens)
             yield tokens
+        if check:
+            check.finish()
         if not seen and (self.tokens or self._sentences):
             raise RuntimeError(
                 "the corpus came up empty where an earlier pass, or the totals given, had sentences: "
                 "its __iter__ must start again each time it is called, and its sentences must not be spent iterators"
             )
         self.tokens = seen
+
+
+def epochs_of(
+    source: Source,
+    check: FitCheck,
+    tokens: int | None,
+    sentences: int | None,
+    require_length: Callable[[int], object] = lambda tokens: None,
+) -> Epochs:
+    """Prepare a corpus for training with a vocabulary that is already built.
+
+    Args:
+        source: The corpus. It is stored, unless it may change from one pass to the next.
+        check: What holds the vocabulary, and judges whether the corpus fits it.
+        tokens: The number of tokens expected, if it is known.
+        sentences: The number of sentences expected, if it is known.
+        require_length: Is given a stored corpus's number of tokens, and may refuse it before its fit is judged.
+
+    Returns:
+        The corpus as training reads it.
+
+    Raises:
+        RuntimeError: The corpus is an iterator that is spent.
+        ValueError: The corpus does not fit the vocabulary.
+    """
+    if source.changes:
+        return Streamed(source, check.rows, tokens, sentences, check)
+    stored = Stored.encode(source, check.rows, check)
+    if source.one_shot and not stored.tokens and (tokens or sentences):
+        raise RuntimeError("the corpus came up empty: an iterator can be read only once, so make a new one")
+    require_length(stored.tokens)
+    check.finish()
+    return stored

@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -51,13 +51,27 @@ def mistyped_token(words: _core.WordTable, found: Tokens, rows: Mapping[Any, int
     return None
 
 
-def no_context_error(tokens: int) -> ValueError:
+def _no_context_error(tokens: int) -> ValueError:
     """The error for a corpus of `tokens` tokens in which no word has a neighbour."""
     return ValueError(
         f"there is nothing to learn from this corpus of {tokens:,} tokens: no sentence has two words of the "
         "vocabulary. A sentence must be split into words, as in ['the', 'red', 'fox']. For raw text pass tokenizer=, "
         "such as 'simple' or, for Chinese, 'jieba'. If the words are split but rare, lower min_count"
     )
+
+
+class Findings(NamedTuple):
+    """What a `FitCheck` has seen.
+
+    Attributes:
+        tokens: The number of tokens.
+        has_known: Whether any of them is in the vocabulary.
+        has_pair: Whether any sentence has two that are.
+    """
+
+    tokens: int
+    has_known: bool
+    has_pair: bool
 
 
 @dataclass
@@ -114,6 +128,17 @@ class FitCheck:
             self._has_pair = bool((sentences[1:] == sentences[:-1]).any())
             self._open_has_known = bool(sentences[-1] == ended[-1])
 
+    @property
+    def findings(self) -> Findings:
+        """What has been seen so far."""
+        return Findings(self._tokens, self._has_known, self._has_pair)
+
+    def add(self, findings: Findings) -> None:
+        """Take note of the `findings` of another process, which has read a share of the corpus."""
+        self._tokens += findings.tokens
+        self._has_known |= findings.has_known
+        self._has_pair |= findings.has_pair
+
     def finish(self) -> None:
         """Judge the whole pass.
 
@@ -123,7 +148,7 @@ class FitCheck:
         if self._has_pair or not self._tokens:
             return
         if not self.trained and self._tokens == self.counted:
-            raise no_context_error(self._tokens)
+            raise _no_context_error(self._tokens)
         if self._has_known:
             _warn("nothing was trained: no sentence has two words of the vocabulary")
         else:

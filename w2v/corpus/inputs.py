@@ -15,6 +15,7 @@ import numpy as np
 from w2v.corpus.columns import ArrowLists, IntegerRows
 from w2v.corpus.sentences import Sentences
 from w2v.corpus.source import Encodable, Reading, Source
+from w2v.corpus.spool import Recorded
 from w2v.corpus.text_files import TextFiles, list_files
 from w2v.formats.files import is_path
 
@@ -90,6 +91,32 @@ def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
     if changes or reading.shared:
         _refuse_stored_iterators(sentences)
     return Sentences(sentences, reading, changes=changes)
+
+
+class Opener:
+    """Opens the corpora of one model. It records one that can be read only once, so that later calls can too."""
+
+    def __init__(self) -> None:
+        self._spent: tuple[Any, Recorded] | None = None  # the corpus as the user passed it, and its recording
+
+    def open(self, sentences: Any, corpus_file: Any, reading: Reading, again: bool) -> Source:
+        """Like `open_source`, with the same `sentences`, `corpus_file`, `reading`, result and errors.
+
+        `again` says that a later call will read the same corpus, as `train` does after `build_vocab`.
+        """
+        corpus = corpus_file if sentences is None else sentences
+        if self._spent and self._spent[0] is corpus:
+            return self._spent[1]
+        source = open_source(sentences, corpus_file, reading)
+        if source.one_shot and (again or source.changes):
+            self._spent = corpus, Recorded(source)
+            return self._spent[1]
+        return source
+
+    def release(self) -> None:
+        """Close the recording's temporary file. A recording that is small enough to be in memory can serve again."""
+        if self._spent and self._spent[1].on_disk:
+            self._spent = None
 
 
 def _refuse_stored_iterators(sentences: Any) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -28,6 +29,9 @@ class Sentences(Source):
     changes: bool = False
     one_shot: bool = False
     _peeked: list[Any] = field(default_factory=list)  # a sentence that `has_more` took from the iterator
+
+    def files_read(self) -> list[Any]:
+        return [self.sentences] if isinstance(self.sentences, io.IOBase) else []
 
     def has_more(self) -> bool:
         if not isinstance(self.sentences, Iterator):

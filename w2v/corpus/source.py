@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from w2v import _core
 from w2v.arrays import Tokens
+from w2v.formats.files import File
 from w2v.settings import Tokenizer
 
 PIECE_TOKENS = 1 << 18
@@ -61,6 +62,10 @@ class Source(ABC):
     def has_more(self) -> bool:
         """Whether a one-shot source that was read to its end has gained something since, as a growing file does."""
         return False
+
+    def files_read(self) -> Sequence[File]:
+        """The files that the corpus comes from, as far as they are known. No output may replace one of them."""
+        return ()
 
 
 class Encodable(ABC):

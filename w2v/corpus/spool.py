@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from w2v import _core
 from w2v.arrays import Array
 from w2v.corpus.source import Piece, Source
+from w2v.formats.files import File
 
 _MOST_IN_MEMORY = 1 << 23
 
@@ -75,6 +76,9 @@ class Recorded(Source):
     def on_disk(self) -> bool:
         """Whether the recording holds a temporary file open."""
         return self._recording is not None and self._recording[0].on_disk
+
+    def files_read(self) -> Sequence[File]:
+        return self._source.files_read()
 
     def pieces(self) -> Iterator[Piece]:
         spool, sentences = Spool(), []

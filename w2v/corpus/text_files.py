@@ -135,6 +135,9 @@ class TextFiles(Source):
             return not is_local(file) or is_replaceable(file)
         return self.rewinds and _can_seek(file)
 
+    def files_read(self) -> list[File]:
+        return self.files
+
     def has_more(self) -> bool:
         return all(map(_can_seek, self.files)) and any(map(_has_unread, self.files))
 

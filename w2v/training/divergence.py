@@ -2,24 +2,31 @@
 
 import math
 
-from w2v.arrays import Floats
-
-LARGEST_WEIGHT = 1000
-"""Weights of useful vectors are below about 10. Beyond this, every score is off the sigmoid's table."""
-WATCHED_ROWS = 64
-"""Divergence shows in the rows that are used most, so at ordinary rates only this many of each matrix are read."""
-HUGE_ALPHA = 0.5
-"""Above this rate, one step can throw a rare row far out, so every row is read."""
+from w2v.training import tuning
+from w2v.weights.matrices import Layout, Matrices, RowKind
 
 
-def require_steady(loss: float, alpha: float, vectors: Floats, syn1neg: Floats | None, syn1: Floats | None) -> None:
-    """Raise a FloatingPointError if an epoch at the rate `alpha` has left weights that are huge or not finite."""
-    rows = len(vectors) if alpha > HUGE_ALPHA else WATCHED_ROWS
-    # Frequent words come first, and the tree's busiest nodes last.
-    watched = [matrix[:rows] for matrix in (vectors, syn1neg) if matrix is not None]
-    watched += [] if syn1 is None else [syn1[-rows:]]
-    if not (math.isfinite(loss) and all(m.min() > -LARGEST_WEIGHT and m.max() < LARGEST_WEIGHT for m in watched)):
+def require_steady(loss: float, alpha: float, matrices: Matrices, layout: Layout) -> None:
+    """Check the weights that an epoch has left.
+
+    Args:
+        loss: The epoch's total loss.
+        alpha: The highest learning rate of the run.
+        matrices: The weights by name.
+        layout: What their rows stand for.
+
+    Raises:
+        FloatingPointError: The loss or some weights are huge or not finite.
+    """
+    rows, limit = tuning.WATCHED_ROWS, tuning.LARGEST_WEIGHT
+    # The rows that are used most come first, except that a tree's busiest nodes come last.
+    watched = (
+        matrix if alpha > tuning.HUGE_ALPHA else matrix[-rows:] if layout.get(name) is RowKind.NODES else matrix[:rows]
+        for name, matrix in matrices.items()
+        if len(matrix)
+    )
+    if not (math.isfinite(loss) and all(part.min() > -limit and part.max() < limit for part in watched)):
         raise FloatingPointError(
-            f"training diverged, and some weights are beyond ±{LARGEST_WEIGHT:,} or not finite: "
+            f"training diverged, and some weights are beyond ±{limit:,} or not finite: "
             f"alpha={alpha:g} is too large, or the vectors held such values or NaN to begin with"
         )

@@ -9,7 +9,17 @@ _FEWEST_WORDS = 100_000
 
 @contextmanager
 def progress_bar(shown: bool | None, label: str, done: int, total: int) -> Iterator[Callable[[int], object]]:
-    """Gives a function to call with each number of words done. `None` shows all but tiny jobs on a terminal."""
+    """Show a bar for the length of a `with` block.
+
+    Args:
+        shown: Whether to show it. None shows it on a terminal, unless the job is tiny.
+        label: The text in front of the bar.
+        done: The words that were done before the block.
+        total: The words in the whole job, or 0 if that is not known.
+
+    Yields:
+        A function to call with each further number of words done.
+    """
     on_terminal = sys.stderr is not None and sys.stderr.isatty()
     if not (shown or (shown is None and on_terminal and not 0 < total < _FEWEST_WORDS)):
         yield lambda words: None

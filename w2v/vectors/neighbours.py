@@ -291,7 +291,7 @@ class Neighbours(Similarities):
     @overload
     def similar_by_word(self, word: AnyKey, topn: None, restrict_vocab: int | None = None) -> Array: ...
     def similar_by_word(self, word: AnyKey, topn: int | None = 10, restrict_vocab: int | None = None) -> Ranked | Array:
-        """Another name for `similar_by_key`, with `word` for its `key`, and the same `topn` and `restrict_vocab`."""
+        """Another name for `similar_by_key`, with `word` for `key` and the same `topn`, `restrict_vocab` and result."""
         return self.similar_by_key(word, topn, restrict_vocab)
 
     @overload

@@ -15,21 +15,31 @@ _REACH = 4 * LONGEST_TOKEN  # bytes in which to look for a place to cut
 
 
 @dataclass(frozen=True)
-class Span:
-    """A whole file, or bytes `start` to `end` of a plain one."""
+class Extent:
+    """A whole file, or a range of the bytes of one that is not compressed.
+
+    Attributes:
+        path: The file's name, which is the same on every node.
+        size: The size of the whole file on the driver's node, or None for a URL.
+        start: The first byte of the range.
+        end: The byte after the range, or None for the whole file.
+    """
 
     path: str
-    size: int | None  # of the file, unless it is remote
+    size: int | None
     start: int = 0
     end: int | None = None
 
     def to_read(self) -> File:
+        """Return a path or a stream with these bytes. Raise a ValueError if this node's file has another size."""
         if self.size is not None and (here := os.path.getsize(self.path)) != self.size:
             raise ValueError(f"{self.path} has {here:,} bytes on a worker's node, but {self.size:,} on the driver's")
         return self.path if self.end is None else _Range(self.path, self.start, self.end)  # type: ignore[return-value]
 
 
 class _Range(io.RawIOBase):
+    """A stream of some of a file's bytes. It opens the file for each read, so it never needs closing."""
+
     def __init__(self, path: str, start: int, end: int) -> None:
         self.name, self._path, self._at, self._end = f"{path} from byte {start:,}", path, start, end
 
@@ -41,13 +51,13 @@ class _Range(io.RawIOBase):
         return data
 
 
-def _whole(file: File) -> Span:
+def _whole(file: File) -> Extent:
     if not is_path(file) or (is_local(file) and not is_replaceable(file)):
         raise ValueError(f"Ray workers open the corpus themselves, so it must be files, and {name_of(file)} is not one")
     if not is_local(file):
-        return Span(os.fspath(file), None)
+        return Extent(os.fspath(file), None)
     path = os.path.abspath(local_path(file))
-    return Span(path, os.path.getsize(path))
+    return Extent(path, os.path.getsize(path))
 
 
 def _can_cut(encoding: str) -> bool:
@@ -56,7 +66,7 @@ def _can_cut(encoding: str) -> bool:
 
 
 def _cut_from(path: str, at: int, size: int) -> int:
-    """After the next line end, or within a very long line after the next space."""
+    """The first place to cut from byte `at` on: after the next line end, or in a very long line the next space."""
     with open(path, "rb") as stream:
         stream.seek(at)
         ahead = stream.read(_REACH)
@@ -64,20 +74,32 @@ def _cut_from(path: str, at: int, size: int) -> int:
     return at + found.end() if found else size
 
 
-def divide(files: list[File], workers: int, encoding: str) -> list[list[Span]]:
-    """A share for each worker, or fewer if some would be empty. Read in order, they are the whole corpus."""
-    spans = [_whole(file) for file in files]
-    known = [span.size for span in spans if span.size]
-    weights = [max(known, default=1) if span.size is None else span.size for span in spans]
+def divide(files: list[File], workers: int, encoding: str) -> list[list[Extent]]:
+    """Divide a corpus into shares of about equal size.
+
+    Args:
+        files: The corpus.
+        workers: How many shares are wanted.
+        encoding: The encoding of the files, which decides whether they can be cut.
+
+    Returns:
+        A share for each worker, or fewer if some would be empty. Read in order, they are the whole corpus.
+
+    Raises:
+        ValueError: A file is a stream or a pipe, which a worker could not open.
+    """
+    extents = [_whole(file) for file in files]
+    known = [extent.size for extent in extents if extent.size]
+    weights = [max(known, default=1) if extent.size is None else extent.size for extent in extents]
     each, before = max(sum(weights), 1) / workers, 0
-    shares: list[list[Span]] = [[] for _ in range(workers)]
-    for span, weight in zip(spans, weights, strict=True):
+    shares: list[list[Extent]] = [[] for _ in range(workers)]
+    for extent, weight in zip(extents, weights, strict=True):
         cuts = {0, weight}
-        if is_plain(span.path) and _can_cut(encoding):
+        if is_plain(extent.path) and _can_cut(encoding):
             places = (int(each * worker) - before for worker in range(1, workers))
-            cuts |= {_cut_from(span.path, at, weight) for at in places if 0 < at < weight}
+            cuts |= {_cut_from(extent.path, at, weight) for at in places if 0 < at < weight}
         for start, end in zip(sorted(cuts), sorted(cuts)[1:], strict=False):
-            part = span if len(cuts) == 2 else Span(span.path, span.size, start, end)
+            part = extent if len(cuts) == 2 else Extent(extent.path, extent.size, start, end)
             shares[int((before + (start + end) / 2) / each)].append(part)
         before += weight
     shares = [share for share in shares if share] or [[]]

@@ -14,7 +14,7 @@ from w2v.arrays import Array, Counts
 
 
 def build(counts: Counts) -> Array:
-    """The Huffman tree of words with these counts."""
+    """Return the Huffman tree of words with these `counts`."""
     return _core.huffman_tree(np.maximum(counts, 1))
 
 
@@ -41,16 +41,48 @@ def _measure(tree: Array, counts: Counts) -> tuple[Counts, Array, Array]:
 
 
 def node_counts(tree: Array, counts: Array) -> Counts:
-    """How often each inner node is on a word's path."""
+    """Return how often each inner node of `tree` is on a path, if the words have these `counts`."""
     return _measure(tree, counts.astype(np.int64))[0][: len(tree)]
 
 
+def part_for(tree: Array, paths: _core.HuffmanPaths, words: Counts) -> tuple[Array, Counts, Counts]:
+    """Cut a tree down to the paths of some words. Each branch that leads to none of them becomes a leaf.
+
+    Args:
+        tree: A tree with at least one inner node.
+        paths: Its paths.
+        words: The words to keep, in rising order. There must be at least one.
+
+    Returns:
+        The small tree, the old number of each of its inner nodes, and the leaf that each of `words` has in it.
+    """
+    starts = paths.starts[words]
+    lengths = paths.starts[words + 1] - starts
+    steps = np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    nodes = np.unique(paths.points[steps]).astype(np.int64)
+    children = tree[nodes]
+    small = np.searchsorted(nodes, children)  # a child comes before its parent, so these are all within `nodes`
+    is_leaf = nodes[small] != children
+    small[is_leaf] = ~np.arange(len(nodes) + 1)
+    leaf_words = ~children[is_leaf]  # negative for a branch that was cut off
+    order = np.argsort(leaf_words)
+    return small.astype(np.int32), nodes, order[np.searchsorted(leaf_words[order], words)]
+
+
 def grow(tree: Array, rows: Counts, counts: Counts) -> tuple[Array, Counts]:
-    """The tree for `counts`, in which old word i has become `rows[i]`, and the new number of each old inner node.
+    """Add words to a tree, and renumber its old ones.
 
     The new words get a Huffman tree of their own, the branch. A new node, the joint, takes the place of one old
     node, the sibling, and has the sibling and the branch as its children. So every old word keeps its whole path,
     with at most the joint added to it.
+
+    Args:
+        tree: The old tree.
+        rows: The new number of each old word.
+        counts: The count of every word, old and new, by its new number.
+
+    Returns:
+        The new tree, and the new number of each old inner node.
     """
     old = len(tree)
     is_new = np.ones(len(counts), bool)
@@ -97,6 +129,7 @@ def _best_sibling(weights: Counts, depths: Array, heights: Array, branch_weight:
 
 
 def _ancestors(tree: Array, node: int) -> list[int]:
+    """The inner nodes on the way from `node` up to the root."""
     parents = np.full(2 * len(tree) + 1, -1)
     parents[tree] = np.arange(len(tree))[:, None]
     found = []
@@ -106,4 +139,5 @@ def _ancestors(tree: Array, node: int) -> list[int]:
 
 
 def _relabelled(tree: Array, nodes: Counts, words: Counts) -> Array:
+    """`tree` with each child renamed: inner node i becomes `nodes[i]`, and word i becomes `words[i]`."""
     return np.concatenate([nodes, ~words[::-1]]).astype(np.int32)[tree]

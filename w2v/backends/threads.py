@@ -1,0 +1,102 @@
+"""The default back end: threads that share the weights without locks, and each take the next block when free."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import partial
+
+from w2v import _core
+from w2v.backends.blocks import Block, Pass
+from w2v.corpus.epochs import Epochs
+from w2v.machine import simd
+from w2v.parallel import ordered_map
+from w2v.training import tuning
+from w2v.training.backend import Advance
+from w2v.training.run import Schedule, Stage, Tally
+from w2v.training.spec import Spec
+from w2v.weights.matrices import Matrices
+
+
+class FreeThreads:
+    """A `Backend` that is as fast as can be. With several workers, its result depends on their timing.
+
+    Args:
+        corpus: What to train on.
+    """
+
+    def __init__(self, corpus: Epochs) -> None:
+        self._corpus, self.tokens, self.files = corpus, corpus.tokens, corpus.files
+
+    def train_epoch(self, spec: Spec, matrices: Matrices, stage: Stage, advance: Advance) -> Tally:
+        """Train on the corpus once. `Backend` describes `spec`, `matrices`, `stage`, `advance` and the result."""
+        return self.in_parts(spec.network(matrices), Pass.over(self._corpus, spec.settings, stage))(advance)
+
+    @staticmethod
+    def in_parts(network: _core.Network, reading: Pass) -> Callable[[Advance], Tally]:
+        """Return a function that trains `network` on the next part of the pass `reading` each time it is called."""
+        size = reading.block_size
+        workers = min(reading.busy_workers, math.ceil(max(reading.tokens, 1) / (size * tuning.FEWEST_BLOCKS)))
+        hire = partial(_new_worker, network, reading.settings.vector_size, workers, reading.tokens)
+        next_part = reading.in_blocks(size)
+        return lambda advance: train_freely(hire, workers, next_part(), reading.schedule, advance)
+
+
+def _new_worker(network: _core.Network, vector_size: int, workers: int, tokens: int) -> _core.Worker:
+    """One of `workers` that train together on a pass of `tokens`. The more there are, the less each keeps private."""
+    if not 1 < workers <= tuning.MOST_PRIVATE_WORKERS:
+        return _core.Worker(network, simd())
+    share = max(tuning.PRIVATE_ROWS // workers, tuning.FEWEST_PRIVATE_ROWS)
+    return _core.Worker(
+        network,
+        simd(),
+        private_rows=min(share, tuning.MOST_PRIVATE_FLOATS // vector_size),
+        windows=share,
+        uses=max(min(tokens // tuning.TOKENS_A_USE, tuning.USES_BEFORE_MERGING) // workers, 1),
+        slack=max(tuning.THREAD_SLACK / workers, tuning.LEAST_THREAD_SLACK),
+    )
+
+
+def run_block(worker: _core.Worker, stop: threading.Event) -> None:
+    """Have `worker` train on the block that it has loaded, until the block ends or `stop` is set."""
+    while worker.run(tuning.FLOPS_BETWEEN_CHECKS) and not stop.is_set():
+        pass
+
+
+def train_freely(
+    hire: Callable[[], _core.Worker], workers: int, blocks: Iterable[Block], schedule: Schedule, advance: Advance
+) -> Tally:
+    """Train on blocks with several threads. An error or Ctrl-C stops them all before it is raised.
+
+    Args:
+        hire: Makes the worker of one thread.
+        workers: The number of threads.
+        blocks: What to train on. They are read in the calling thread.
+        schedule: The seed and the learning rates.
+        advance: What to tell of the progress, in the calling thread.
+
+    Returns:
+        What was done.
+    """
+    crew: dict[int, _core.Worker] = {}
+    stop = threading.Event()
+
+    def train(block: Block) -> int:
+        thread = threading.get_ident()
+        if thread not in crew:
+            crew[thread] = hire()
+        crew[thread].load(*block, *schedule)
+        run_block(crew[thread], stop)
+        return block.end - block.first
+
+    tally, queued = Tally(), workers + tuning.BLOCKS_QUEUED
+    with closing(ordered_map(train, blocks, workers, queued=queued, on_exit=stop.set)) as finished:
+        for tokens in finished:
+            tally.read += tokens
+            advance(tokens)
+    for worker in crew.values():
+        worker.flush()
+        tally.add(*worker.tally)
+    return tally

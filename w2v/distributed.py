@@ -1,0 +1,90 @@
+"""Training on many machines with Ray. It needs the `ray` extra."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from w2v.backends.ray.cluster import connected
+from w2v.backends.ray.crew import Crew
+from w2v.backends.ray.shares import divide
+from w2v.corpus.text_files import list_files
+from w2v.formats.files import PathLike
+from w2v.models import Word2Vec
+from w2v.settings import Settings, whole_number, worker_count
+
+__all__ = ["resume", "train"]
+
+
+def train(
+    paths: PathLike | Sequence[PathLike], num_workers: int = 2, address: str | None = None, **parameters: Any
+) -> Word2Vec:
+    """Build a vocabulary and train a model on text files, with `num_workers` processes that each read a share.
+
+    Args:
+        paths: A file, a folder or a list of either. Every node must have them under the same names.
+        num_workers: Ray workers. One for each machine is best.
+        address: That of a running cluster, as in 'head:6379' or 'auto', or 'local' to start Ray on this machine for
+            this call. Without one, the program's own `ray.init` holds, then RAY_ADDRESS, then 'local'.
+        parameters: Those of `Word2Vec`. Here `workers` is each Ray worker's threads, by default its share of the
+            cluster's cores. Callbacks run in this process.
+
+    Returns:
+        An ordinary trained model.
+
+    Raises:
+        ValueError: A setting is out of range, the corpus is not files, or no sentence in it has two known words.
+        ConnectionError: No cluster answers at the address.
+        TimeoutError: The cluster has no room for the workers.
+        RuntimeError: The vocabulary is empty, or workers keep dying.
+    """
+    for name in parameters.keys() & {"sentences", "corpus_file"}:
+        raise TypeError(f"the workers read the corpus from paths, so there is no {name}=")
+    model = Word2Vec(**parameters)
+    model.train_on(partial(_crew, paths, num_workers, address, parameters.get("workers")))
+    return model
+
+
+def resume(
+    checkpoint: PathLike | Word2Vec,
+    paths: PathLike | Sequence[PathLike],
+    num_workers: int = 2,
+    address: str | None = None,
+    workers: int | None = None,
+    callbacks: Sequence[Any] = (),
+) -> Word2Vec:
+    """Train the epochs that a run had left when `callbacks.Checkpoint` saved it.
+
+    Args:
+        checkpoint: The saved file, or the model itself.
+        paths: The run's corpus, as for `train`.
+        num_workers: Ray workers. There may be more or fewer than before.
+        address: The cluster, as for `train`.
+        workers: Each Ray worker's threads, by default its share of the cluster's cores.
+        callbacks: What to call between epochs, in this process.
+
+    Returns:
+        The trained model.
+
+    Raises:
+        ValueError: The corpus is not the run's.
+        RuntimeError: The model has no run to resume, or workers keep dying.
+        ConnectionError: No cluster answers at the address.
+        TimeoutError: The cluster has no room for the workers.
+    """
+    model = checkpoint if isinstance(checkpoint, Word2Vec) else Word2Vec.load(checkpoint)
+    model.train_on(partial(_crew, paths, num_workers, address, workers), resume=True, callbacks=callbacks)
+    return model
+
+
+@contextmanager
+def _crew(
+    paths: PathLike | Sequence[PathLike], num_workers: int, address: str | None, threads: int | None, settings: Settings
+) -> Iterator[Crew]:
+    """The back end, for the length of a `with` block. The arguments are checked first, since Ray is slow to start."""
+    threads = None if threads in (None, -1) else worker_count(threads)
+    shares = divide(list_files(paths), whole_number("num_workers", num_workers, 1), settings.encoding)
+    with connected(address) as ray, Crew(ray, settings, shares, threads) as crew:
+        yield crew

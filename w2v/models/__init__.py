@@ -1,0 +1,9 @@
+"""The model classes, which are gensim's mutable fronts for the values that training works on.
+
+`front.Model` has all that the classes share. Its `state` keeps the weights in step with the vocabulary, and `saving`
+lays them out for a file. A class such as `Word2Vec` adds its constructor and its own questions.
+"""
+
+from w2v.models.word2vec import Word2Vec
+
+__all__ = ["Word2Vec"]

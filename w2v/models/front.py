@@ -1,0 +1,344 @@
+"""The calls that build and train a model. Each checks its arguments, and hands values to the layers below."""
+
+from __future__ import annotations
+
+import logging
+import secrets
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from typing import Any
+
+from w2v import vocab
+from w2v.arrays import Tokens
+from w2v.backends.local import local_backend
+from w2v.corpus.census import Census, Survivors, counter
+from w2v.corpus.epochs import Epochs, Stored, epochs_of
+from w2v.corpus.fit import FitCheck
+from w2v.corpus.inputs import Opener, names_files
+from w2v.corpus.source import Reading, Source
+from w2v.formats.files import File
+from w2v.machine import simd
+from w2v.models.saving import Saved
+from w2v.settings import Settings, real_number, whole_number
+from w2v.training.backend import Backend, RemoteBackend
+from w2v.training.loop import Hooks, finish_run
+from w2v.training.run import Run
+from w2v.training.spec import Spec
+from w2v.vocab import TrimRule, Vocabulary
+from w2v.weights.matrices import Matrices
+
+logger = logging.getLogger(__name__)
+_PLAIN_ARGUMENTS = ("hashfxn", "batch_words", "trim_rule", "callbacks", "progress")
+"""The constructor's arguments that become attributes, but are not settings and are not saved."""
+
+
+class Model(Saved):
+    """All that the model classes share.
+
+    A new class names its `_SETTINGS`, `_SPEC` and `_VECTORS`, declares a `matrix` for each further one in its spec's
+    layout, and has a constructor that calls `_construct`. It may extend `_open` for its own form of corpus, `_adopt`
+    for rows that follow from the vocabulary, and `_spec` for what its spec needs beside the settings and the counts.
+    """
+
+    def build_vocab(
+        self,
+        corpus_iterable: Any = None,
+        corpus_file: File | list[File] | None = None,
+        update: bool = False,
+        progress_per: int = 10_000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+    ) -> None:
+        """Count a corpus, choose the vocabulary and start the weights.
+
+        Args:
+            corpus_iterable: The sentences, in any form that the constructor takes.
+            corpus_file: A text file, a list of them or a folder, instead of `corpus_iterable`.
+            update: Whether to add to the vocabulary and keep what was learned. Otherwise the model starts afresh.
+            keep_raw_vocab: Whether to leave the count of every word, kept or not, in `raw_vocab`.
+            trim_rule: A rule to use for this call in place of the model's.
+            min_count, sample: New values for those settings.
+            progress_per: This tunes gensim's logging and has no effect.
+
+        Raises:
+            RuntimeError: No word is kept, there is no vocabulary to update, or the model is being trained.
+            TypeError: The corpus is not an iterable of lists of tokens.
+            ValueError: A setting is out of range.
+            MemoryError: The model would not fit in memory.
+        """
+        with self._exclusively({"min_count": min_count, "sample": sample}) as settings:
+            self._require_vocabulary(update)
+            source = self._open(corpus_iterable, corpus_file, again=True)
+            census = counter(settings.max_vocab_size, self._survivors(trim_rule))(source)
+            self._adopt(census, update, keep_raw_vocab, trim_rule)
+
+    def build_vocab_from_freq(
+        self,
+        word_freq: Mapping[Any, int],
+        keep_raw_vocab: bool = False,
+        corpus_count: int | None = None,
+        trim_rule: TrimRule | None = None,
+        update: bool = False,
+    ) -> None:
+        """Choose the vocabulary from counts that you already have.
+
+        Args:
+            word_freq: How often each word occurs.
+            corpus_count: The number of sentences, if it is known.
+            keep_raw_vocab, trim_rule, update: As for `build_vocab`.
+
+        Raises:
+            ValueError: A count is not a whole number.
+            RuntimeError: As for `build_vocab`.
+        """
+        with self._exclusively():
+            self._require_vocabulary(update)
+            census = Census(sentences=whole_number("corpus_count", corpus_count or 0, 0))
+            census.words.add_counts((key, whole_number("a count", count, 0)) for key, count in word_freq.items())
+            census.tokens = int(census.words.counts().sum())
+            self._adopt(census, update, keep_raw_vocab, trim_rule)
+
+    def reset_from(self, other_model: Model) -> None:
+        """Take the vocabulary of `other_model`, with fresh weights. Raises a RuntimeError if that model has none."""
+        with self._exclusively() as settings:
+            other_model._require_vocabulary()
+            vocabulary = Vocabulary(list(other_model.wv.index_to_key), other_model.wv._counts())
+            vectors = self._state.new_vectors(0, len(vocabulary.keys), settings)
+            self._state.restart(self.wv, settings, vocabulary, vectors)
+            self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
+
+    def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
+        """Estimate how much memory the model takes.
+
+        Args:
+            vocab_size: The number of words; by default, as many as there are.
+            report: Further parts to list and to count in the total.
+
+        Returns:
+            The bytes of each part by name, and their 'total'.
+        """
+        parts = (report or {}) | self._state.memory(vocab_size or len(self.wv), self._settings())
+        return parts | {"total": sum(size for name, size in parts.items() if name != "total")}
+
+    def train(
+        self,
+        corpus_iterable: Any = None,
+        corpus_file: File | list[File] | None = None,
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        word_count: int = 0,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
+        compute_loss: bool | None = None,
+        callbacks: Sequence[Any] = (),
+    ) -> tuple[int, int]:
+        """Train on a corpus, once the vocabulary is built. Words outside the vocabulary are passed over.
+
+        Args:
+            corpus_iterable: The sentences, in any form that the constructor takes.
+            corpus_file: A text file, a list of them or a folder, instead of `corpus_iterable`.
+            total_examples, total_words: The number of sentences, or of tokens. One of them is required. It paces the
+                fall of the learning rate for an iterable that is read as it trains.
+            epochs: The number of passes over the corpus, which is required.
+            start_alpha, end_alpha: The learning rate at the start and at the end. They set `alpha` and `min_alpha`.
+            compute_loss: A new value for that setting.
+            callbacks: What to call between epochs, in place of the model's callbacks.
+            word_count, queue_factor, report_delay: These tune gensim's internals and have no effect.
+
+        Returns:
+            The tokens trained on, which are those that subsampling kept, and the tokens read.
+
+        Raises:
+            RuntimeError: There is no vocabulary, the corpus is a spent iterator, or the model is being trained.
+            ValueError: An argument is missing or out of range, or the corpus does not fit the vocabulary.
+            FloatingPointError: Training diverged, because the learning rate is too high.
+
+        Example:
+            >>> from w2v import Word2Vec
+            >>> corpus, model = [["red", "fox"]] * 5, Word2Vec(sample=0)
+            >>> model.build_vocab(corpus)
+            >>> model.train(corpus, total_examples=model.corpus_count, epochs=3)
+            (30, 30)
+        """
+        self._require_vocabulary()
+        if total_examples is None and total_words is None:
+            raise ValueError("train needs total_examples or total_words, as in total_examples=model.corpus_count")
+        if epochs is None:
+            raise ValueError("train needs an explicit number of epochs, as in epochs=model.epochs")
+        changes = {
+            "epochs": epochs,
+            "alpha": None if start_alpha is None else real_number("start_alpha", start_alpha),
+            "min_alpha": None if end_alpha is None else real_number("end_alpha", end_alpha),
+            "compute_loss": compute_loss,
+        }
+        with self._exclusively(changes) as settings:
+            if total_words is None and total_examples == self.corpus_count:
+                total_words = self.corpus_total_words
+            source = self._open(corpus_iterable, corpus_file, again=False)
+            corpus = epochs_of(source, self._fit_check(), total_words, total_examples)
+            return self._run(local_backend(corpus, settings), callbacks)
+
+    def resume(
+        self, corpus: Any = None, corpus_file: File | list[File] | None = None, callbacks: Sequence[Any] = ()
+    ) -> tuple[int, int]:
+        """Train the epochs that a run had left when it was saved or stopped, at the learning rates it would have had.
+
+        Args:
+            corpus: The run's corpus, as sentences or as a path.
+            corpus_file: Its files, instead of `corpus`.
+            callbacks: What to call between epochs, in place of the model's callbacks.
+
+        Returns:
+            The tokens trained on, and the tokens read.
+
+        Raises:
+            RuntimeError: The model has no run to resume, or is being trained.
+            ValueError: The corpus has another length than the run's.
+        """
+        with self._exclusively() as settings:
+            run = self._saved_run()
+            sentences, corpus_file = (None, corpus) if names_files(corpus) else (corpus, corpus_file)
+            source = self._open(sentences, corpus_file, again=False)
+            epochs = epochs_of(source, self._fit_check(), run.tokens, None, run.require_same_corpus)
+            return self._run(local_backend(epochs, settings), callbacks, run)
+
+    def train_on(
+        self,
+        open_backend: Callable[[Settings], AbstractContextManager[RemoteBackend]],
+        resume: bool = False,
+        callbacks: Sequence[Any] = (),
+    ) -> tuple[int, int]:
+        """Build the vocabulary and train, on a back end that holds the corpus. `w2v.distributed` calls this for Ray.
+
+        Args:
+            open_backend: Takes the model's settings, and provides the back end for the length of a `with` block.
+            resume: Whether to keep the vocabulary and finish the saved run.
+            callbacks: What to call between epochs, in place of the model's callbacks.
+
+        Returns:
+            The tokens trained on, and the tokens read.
+
+        Raises:
+            RuntimeError, ValueError: As for `build_vocab`, `train` and `resume`.
+        """
+        with self._exclusively() as settings:
+            run = self._saved_run() if resume else None
+            with open_backend(settings) as backend:
+                if run is None:
+                    self._adopt(backend.take_census(settings.max_vocab_size, self._survivors()))
+                check = self._fit_check()
+                backend.encode(check.rows, check)
+                if run is not None:
+                    run.require_same_corpus(backend.tokens)
+                check.finish()
+                return self._run(backend, callbacks, run)
+
+    def get_latest_training_loss(self) -> float:
+        """Return the latest run's total loss so far, or 0 without `compute_loss`. `history` has each epoch's mean."""
+        return self.running_training_loss
+
+    def _construct(self, arguments: Mapping[str, Any]) -> None:
+        """Do a constructor's work, given its arguments by name: set the model up, and train it if there is a corpus."""
+        seed = {"seed": secrets.randbits(32)} if arguments["seed"] is None else {}
+        self._start(self._SETTINGS.among({**arguments, **seed}))
+        vars(self).update({name: arguments[name] for name in _PLAIN_ARGUMENTS if arguments.get(name) is not None})
+        if arguments["sentences"] is not None or arguments["corpus_file"] is not None:
+            self._build_and_train(arguments["sentences"], arguments["corpus_file"])
+
+    def _build_and_train(self, sentences: Any, corpus_file: Any) -> None:
+        """`build_vocab` and `train`, with one reading of the corpus for both where it allows that."""
+        with self._exclusively() as settings:
+            twice = bool(settings.max_vocab_size)
+            source = self._open(sentences, corpus_file, again=twice, shared=twice)
+            census = counter(settings.max_vocab_size, self._survivors())(source, keep_tokens=not source.changes)
+            rows, check = self._adopt(census), self._fit_check()
+            if census.encoded is None:
+                source = self._open(sentences, corpus_file, again=False)
+                corpus: Epochs = epochs_of(source, check, census.tokens, census.sentences)
+            else:
+                corpus = Stored.from_census(source, census, rows, check)
+                check.finish()
+            del census, rows  # the table of every word seen can be larger than the model
+            self._run(local_backend(corpus, settings))
+            self._corpora = Opener()
+
+    def _open(self, sentences: Any, corpus_file: Any, again: bool, shared: bool = True) -> Source:
+        """The source of a corpus that may be read `again`. It is not `shared` if one pass both counts and stores it."""
+        reading = Reading(self.workers, self.tokenizer, self.encoding, shared)
+        return self._corpora.open(sentences, corpus_file, reading, again)
+
+    def _survivors(self, trim_rule: TrimRule | None = None) -> Survivors:
+        return partial(vocab.survivors, trim_rule=trim_rule or self.trim_rule)
+
+    def _adopt(
+        self, census: Census, update: bool = False, keep_raw_vocab: bool = False, trim_rule: TrimRule | None = None
+    ) -> Tokens:
+        """Make the vocabulary from a census, or add to it. Returns the row of each of the census's words."""
+        settings, state, wv, words = self._settings(), self._state, self.wv, census.words
+        distinct = len(words)
+        raw_vocab = dict(zip(words.keys(), words.counts().tolist(), strict=True)) if keep_raw_vocab else {}
+        earlier = (wv.key_to_index, wv._counts()) if update else None
+        choice = vocab.choose(census, settings, trim_rule or self.trim_rule, earlier)
+        vectors = state.new_vectors(len(wv) if update else 0, len(choice.new_keys), settings)
+        if update:
+            wv.add_vectors(choice.new_keys, vectors)
+            wv.expandos["count"] = choice.counts
+        else:
+            state.restart(wv, settings, Vocabulary(choice.new_keys, choice.counts), vectors)
+        self.corpus_count, self.corpus_total_words = census.sentences, census.tokens
+        self.effective_min_count, self.raw_vocab = choice.least_count, raw_vocab
+        if choice.least_count > 1 and choice.leaves_words_out:
+            wv._pruned_below = choice.least_count
+        logger.info("%d tokens of %d distinct words; the vocabulary has %d", census.tokens, distinct, len(wv))
+        return choice.rows
+
+    def _require_vocabulary(self, needed: bool = True) -> None:
+        if needed and not len(self.wv):
+            raise RuntimeError("the model has no vocabulary yet: you must first call build_vocab, without update=True")
+
+    def _fit_check(self) -> FitCheck:
+        return FitCheck(self.wv.key_to_index, bool(self.history or self.train_count), self.corpus_total_words)
+
+    def _saved_run(self) -> Run:
+        if (run := self._state.journal.standing.run) is None:
+            raise RuntimeError("this model has no training run to resume: use train")
+        return run
+
+    def _spec(self, settings: Settings) -> Spec:
+        """What the next epoch is to compute."""
+        tables = self._state.tables(self._state.view(self.wv, settings), settings)
+        return self._SPEC.resolve(settings, tables, self.wv.vectors_lockf)
+
+    def _run(self, backend: Backend, callbacks: Sequence[Any] = (), run: Run | None = None) -> tuple[int, int]:
+        """Finish `run` on a back end, or start a new run and finish that."""
+        callbacks, journal = list(callbacks or self.callbacks), self._state.journal
+        keys = self._state.commit(self.wv, self._settings()).weights.keys
+
+        def notify(hook: str, argument: object = self) -> None:
+            for callback in callbacks:
+                getattr(callback, hook, lambda _: None)(argument)
+
+        @contextmanager
+        def lend() -> Iterator[tuple[Spec, Matrices]]:
+            settings = self._adopt_settings(self._settings())  # a callback may have changed them
+            if self._state.view(self.wv, settings).weights.keys is not keys:
+                raise RuntimeError("a callback changed the vocabulary, which must wait until training ends")
+            with self._state.lend(self.wv, settings) as matrices:
+                yield self._spec(settings), matrices
+
+        notify("check_corpus_files", backend.files)
+        if run is None:
+            run = Run(self.epochs, self.alpha, self.min_alpha, backend.tokens)
+            journal.update(run=run, running_training_loss=0.0)
+        self.stop_training = False
+        left = run.epochs - run.done
+        logger.info("training %d words for %d epochs on %d workers, with %s", len(keys), left, self.workers, simd())
+        totals = finish_run(run, backend, journal, Hooks(notify, lambda: self.stop_training, lend), self.progress)
+        self._corpora.release()
+        return totals

@@ -1,0 +1,114 @@
+"""The numbers that tune training on the Python side, each with its reason.
+
+"Changes results" marks those that alter the vectors which a given seed produces. The others alter only speed, memory,
+or when an error is raised. Other modules read them as `tuning.NAME`, so an experiment can set them here at run time.
+"""
+
+# Blocks. A block is the stretch of the corpus that one worker takes at a time.
+
+SMALLEST_BLOCK = 1 << 12
+"""Tokens. With fewer, handing a block to a thread takes a noticeable share of its time. Changes results."""
+LARGEST_BLOCK = 1 << 16
+"""Tokens. This many take some milliseconds, so a longer block would save nothing. Changes results."""
+BLOCKS_A_WORKER = 16
+"""Blocks are sized to give each worker this many in a pass, so that all finish at about one time. Changes results."""
+MARGIN, MARGIN_A_WINDOW_WORD = 256, 32
+"""A block sees the first number of tokens beyond each end, and the second more for each word of the window.
+
+That fills a window which reaches across the cut, even after heavy subsampling. Changes results.
+"""
+
+# Negatives.
+
+SHARING = (8, 4, 2)
+"""How many windows may use the same negatives, in order of preference. More is faster. Changes results."""
+FEWEST_DRAWS = 40
+"""Windows share negatives only as far as the average word is still drawn this often in an epoch.
+
+With fewer draws, a word takes its steps as a negative in a few bursts, which costs accuracy. Changes results.
+"""
+
+# Free threads. Each keeps private copies of the most used rows, which would otherwise bounce between the cores' caches,
+# and merges its changes into the shared rows from time to time.
+
+FEWEST_BLOCKS = 4
+"""A short pass uses only as many threads as get this many blocks each.
+
+With fewer, some threads would still be training at a high learning rate as the pass ends. Changes results.
+"""
+MOST_PRIVATE_WORKERS = 64
+"""The most workers whose merging is tested in lock step. More than this keep no private rows. Changes results."""
+PRIVATE_ROWS, FEWEST_PRIVATE_ROWS = 1024, 32
+"""The workers divide the first number among them, and each gets at least the second.
+
+A worker copies that many rows, and looks for rows to merge after that many windows. More workers must keep less to
+themselves: with 512 rows each, 64 workers lose 5 points on analogies. Changes results.
+"""
+MOST_PRIVATE_FLOATS = 1 << 18
+"""A worker's copies of one matrix take at most 1 MB, so that they stay in its core's cache. Changes results."""
+USES_BEFORE_MERGING = 64
+"""A private row is merged after this many uses, divided by the number of workers.
+
+Merging a quarter as often would save 2% of the time, and lose about a point on analogies. Changes results.
+"""
+TOKENS_A_USE = 1 << 15
+"""A pass waits for at most one use per this many tokens, or a row would be stale for most of it. Changes results."""
+THREAD_SLACK, LEAST_THREAD_SLACK = 128, 8
+"""The slack of a merge, in units of alpha: the first number divided by the workers, and at least the second.
+
+Two workers' changes to a row add up in full while their dot product is well under the slack. Beyond it, the part in
+which they agree counts only once. More slack lets the most used rows swing. Changes results.
+"""
+BLOCKS_QUEUED = 4
+"""Blocks that wait beyond two for each thread, so that no thread waits for the corpus to be read."""
+FLOPS_BETWEEN_CHECKS = 10**9
+"""The kernel returns after about this much arithmetic, a fraction of a second, so that Ctrl-C is noticed."""
+
+# Deterministic rounds. In a round, each worker trains on one short block, and then their copies of rows are merged.
+
+SHORTEST_ROUND, LONGEST_ROUND = 256, 8192
+"""A worker's tokens in a round. Long rounds wait and copy less, and short ones keep copies fresh. Changes results."""
+FEWEST_ROUNDS = 256
+"""Within those limits a pass has this many rounds, so that no copy is stale for much of it. Changes results."""
+
+# Ray. Each worker has a whole copy of the weights, and after each round they exchange the rows that are due.
+
+RAY_ROUNDS_A_WORKER, MOST_RAY_ROUNDS = 8, 64
+"""The rounds in an epoch. More workers need more, since each sees less of the training. Changes results."""
+FEWEST_RAY_ROUND_TOKENS = 4096
+"""A round has at least this many tokens, or the calls would take longer than the training. Changes results."""
+UNSEEN_USES = 16
+"""How often a row may be used, by all workers together, before it is due for an exchange. Changes results."""
+MOST_MATRICES_EXCHANGED, CHEAP_ROWS = 4, 1 << 20
+"""An epoch exchanges a matrix at most the first number of times over, unless that is fewer rows than the second.
+
+This bounds the traffic however long the corpus is. Changes results.
+"""
+UNSEEN_GROWTH = 1.25
+"""`UNSEEN_USES` grows by this factor until the traffic is within that bound. Changes results."""
+RAY_SLACK = 50
+"""As `THREAD_SLACK`. In rounds this long, damping the changes costs more than their swinging does. Changes results."""
+FEW_RAY_WORKERS = 8
+"""Fewer workers cannot overshoot by much, so `UNSEEN_USES` and `RAY_SLACK` grow in proportion. Changes results."""
+RAY_ROUNDS_AHEAD = 2
+"""The driver submits this many rounds ahead, so that the workers never wait for it."""
+RAY_START_SECONDS = 300
+"""How long a cluster has to find room for the workers, which may mean starting a machine."""
+MOST_RAY_ATTEMPTS = 5
+"""If workers die this often in one step, the cause is unlikely to go away, so the run fails."""
+
+# Noticing that training has diverged.
+
+LARGEST_WEIGHT = 1000
+"""The weights of useful vectors are below about 10. Beyond this, every score is off the sigmoid's table."""
+WATCHED_ROWS = 64
+"""Divergence shows in the rows that are used most, so at ordinary rates only this many of each matrix are read."""
+HUGE_ALPHA = 0.5
+"""Above this learning rate, one step can throw a rare row far out, so every row is read."""
+
+# Scoring sentences.
+
+TOKENS_SCORED_AT_ONCE = 1 << 16
+"""`score` copies the rows that about this many tokens need. More would copy less often, and hold more memory."""
+LOGITS_AT_ONCE = 1 << 20
+"""With the full softmax, `score` holds this many scores of words at a time, which is 4 MB."""
