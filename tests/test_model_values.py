@@ -166,6 +166,11 @@ def test_n3_q2_text_and_mappings_are_not_sentences(sentence):
             call()
 
 
+def test_vectors_alone_predict_no_word():
+    with pytest.raises(RuntimeError, match="needs a model trained"):
+        Word2Vec.from_vectors(small(S).wv).predict_output_word(["a"])
+
+
 def test_q3_from_vectors_leaves_out_reserved_rows():
     vectors = KeyedVectors(8, count=5)
     vectors.add_vectors(["a", "b"], np.ones((2, 8)))

@@ -161,7 +161,7 @@ class Word2Vec(Model, OlderModelNames):
             (word, probability) pairs, the likeliest first, or None if no word of the context is known.
 
         Raises:
-            RuntimeError: The model has no vocabulary, or has only hierarchical softmax.
+            RuntimeError: The model has only vectors, or only hierarchical softmax.
             TypeError: The context is a str or a mapping, and not a list of words.
 
         Example:
@@ -170,14 +170,13 @@ class Word2Vec(Model, OlderModelNames):
             >>> model.predict_output_word(["blue"], topn=1)[0][0]
             'whale'
         """
-        outputs = getattr(self, "syn1neg", None)
-        if outputs is None:
+        if "syn1neg" not in self._state.weights.matrices or not len(self.wv):
             raise RuntimeError("predict_output_word needs a model trained with negative > 0 or full_softmax=True")
         context = self.wv[[word for word in _tokens("context_words_list", context_words_list) if word in self.wv]]
         if not len(context):
             logger.warning("none of the context words is in the vocabulary")
             return None
-        scores = outputs @ (context.mean(axis=0) if self.cbow_mean else context.sum(axis=0))
+        scores = self.syn1neg @ (context.mean(axis=0) if self.cbow_mean else context.sum(axis=0))
         odds = np.exp(scores - scores.max())
         best = np.argpartition(-odds, min(topn, len(odds)) - 1)[: max(topn, 0)]
         return [(self.wv.index_to_key[row], float(odds[row] / odds.sum())) for row in best[np.argsort(-odds[best])]]
