@@ -6,6 +6,6 @@ from w2v.corpus.epochs import Epochs
 from w2v.settings import Settings
 
 
-def local_backend(corpus: Epochs, settings: Settings) -> FreeThreads | Rounds:
+def local_backend(corpus: Epochs, settings: Settings) -> FreeThreads:
     """Return the back end that trains on `corpus` in this process, in the way that `settings` ask for."""
     return Rounds(corpus) if settings.deterministic else FreeThreads(corpus)

@@ -16,30 +16,20 @@ import numpy as np
 from w2v import _core
 from w2v.backends.blocks import Block, Pass
 from w2v.backends.threads import FreeThreads, run_block
-from w2v.corpus.epochs import Epochs
 from w2v.machine import simd, usable_cores
 from w2v.training import tuning
 from w2v.training.backend import Advance
-from w2v.training.run import Schedule, Stage, Tally
-from w2v.training.spec import Spec
-from w2v.weights.matrices import Matrices
+from w2v.training.run import Schedule, Tally
 
 _IDLE = Block(np.empty(0, np.uint32), 0, 0, 0)  # for a worker that the last round has no block for
 
 
-class Rounds:
+class Rounds(FreeThreads):
     """A `Backend` that gives the same bits for the same seed and `workers`, on any number of cores.
 
     Args:
         corpus: What to train on.
     """
-
-    def __init__(self, corpus: Epochs) -> None:
-        self._corpus, self.tokens, self.files = corpus, corpus.tokens, corpus.files
-
-    def train_epoch(self, spec: Spec, matrices: Matrices, stage: Stage, advance: Advance) -> Tally:
-        """Train on the corpus once. `Backend` describes `spec`, `matrices`, `stage`, `advance` and the result."""
-        return self.in_parts(spec.network(matrices), Pass.over(self._corpus, spec.settings, stage))(advance)
 
     @staticmethod
     def in_parts(network: _core.Network, reading: Pass) -> Callable[[Advance], Tally]:
