@@ -139,7 +139,7 @@ def test_c3_a_sentence_is_not_a_str(corpus):
 
 
 @pytest.mark.parametrize(
-    "corpus", [[["a", None]], [[1.5]], [[b"a"]], pa.array([["a", None]]), pd.Series([["a"], np.nan]), np.zeros((2, 2))]
+    "corpus", [[["a", None]], [[1.5]], [[b"a"]], pa.array([[1.5]]), pd.Series([["a"], 2.5]), np.zeros((2, 2))]
 )
 def test_other_tokens_are_refused(corpus):
     with pytest.raises(TypeError, match=r"a (token|sentence) must be"):

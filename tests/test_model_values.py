@@ -28,7 +28,7 @@ def reloaded(model):
 def test_the_constructor_and_the_attributes_follow_the_declared_settings():
     parameters, declared = inspect.signature(Word2Vec).parameters, Settings.declarations()
     assert {name: parameters[name].default for name in declared} == {n: each.default for n, each in declared.items()}
-    assert declared.keys() - Attributes.__annotations__.keys() == {"alpha"}
+    assert declared.keys() - Attributes.__annotations__.keys() == {"alpha", "phrases"}
 
 
 def test_alpha_is_unset_until_it_is_given():

@@ -72,6 +72,9 @@ class WordTable:
     def encode_text(self, text: str) -> NDArray[np.uint32]:
         """Split text at white space, count the words, and return their tokens. A line break ends a sentence."""
 
+    def encode_cells(self, text: NDArray[np.uint8], offsets: NDArray[np.int64]) -> NDArray[np.uint32]:
+        """Split each UTF-8 string of an Arrow column at white space, as one sentence."""
+
     def encode_integers(self, values: NDArray[np.int64]) -> NDArray[np.uint32]:
         """Count integer keys, and return their tokens. The caller marks the ends of sentences."""
 

@@ -15,7 +15,8 @@ from w2v.corpus.inputs import open_corpus
 from w2v.corpus.source import Reading
 from w2v.extras import import_extra
 from w2v.formats.files import File
-from w2v.settings import Settings, Tokenizer, whole_number, worker_count
+from w2v.phrases.frozen import PhrasesArgument, text_pipeline
+from w2v.settings import Column, Settings, Tokenizer, whole_number, worker_count
 from w2v.vectors.keyed_vectors import KeyedVectors
 
 _PAIRS_AT_ONCE = 1 << 20
@@ -25,12 +26,11 @@ class Cooccurrence:
     """Count how often each two words come up near each other in a sentence.
 
     Args:
-        corpus: Sentences in any form that `Word2Vec` takes, or the path of a text file with a sentence a line.
+        corpus: Sentences in any form that `Word2Vec` takes, or the path of its files.
         window: The greatest distance, in words, at which two words count as near each other.
         min_count: Words that come up less often are taken out, before distances are measured.
         workers: How many threads read the corpus. The default is one for each usable core.
-        tokenizer: How to split text into tokens, as for `Word2Vec`.
-        encoding: The encoding of the corpus's files.
+        tokenizer, encoding, corpus_file, unicode_errors, column, phrases: As for `Word2Vec`.
 
     Attributes:
         matrix: The counts, as a symmetric SciPy sparse matrix with a row and a column for each word.
@@ -53,17 +53,29 @@ class Cooccurrence:
 
     def __init__(
         self,
-        corpus: Iterable[object] | File,
+        corpus: Iterable[object] | File | None = None,
         window: int = 2,
         min_count: int = 1,
         workers: int | None = None,
         tokenizer: Tokenizer | None = None,
         encoding: str = "utf-8",
+        *,
+        corpus_file: File | list[File] | None = None,
+        unicode_errors: str = "strict",
+        column: Column | None = None,
+        phrases: PhrasesArgument | None = None,
     ) -> None:
         sparse = import_extra("scipy.sparse", "sklearn")
         self.window = whole_number("window", window, 1)
-        settings = Settings(min_count=min_count, workers=worker_count(workers))
-        source = open_corpus(corpus, Reading(settings.workers, tokenizer, encoding))
+        settings = Settings(
+            min_count=min_count,
+            workers=worker_count(workers),
+            encoding=encoding,
+            unicode_errors=unicode_errors,
+            column=column,
+            **text_pipeline(tokenizer, phrases),
+        )
+        source = open_corpus(corpus, Reading.of(settings), corpus_file)
         census = take_census(source, keep_tokens=True)
         self.index_to_key, self.counts, rows, _ = vocab.choose(census, settings, None)
         self.key_to_index = {key: row for row, key in enumerate(self.index_to_key)}

@@ -10,12 +10,14 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache, partial
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
 
 from w2v.machine import usable_cores
 
 Tokenizer: TypeAlias = str | Callable[[str], Iterable[Any]]
+Column: TypeAlias = str | int
+"""The name of a table's column, or its position from 0. As a setting, False says that no file is a table."""
 Check: TypeAlias = Callable[[str, Any], Any]
 """Takes a setting's name and value, and returns the value in its plain Python type or raises a ValueError."""
 
@@ -24,6 +26,8 @@ MOST = {"vector_size": 65_536, "negative": 65_536, "window": 2**31 - 2, "workers
 MOST_SOFTMAX_WORDS = 50_000
 DEFAULT_ALPHA = 0.025
 """The learning rate that a run starts from when `alpha` is unset."""
+UNICODE_ERRORS = ("strict", "ignore", "replace")
+"""What can be done about bytes that cannot be decoded: raise an error, drop them, or put U+FFFD in their place."""
 _LARGEST_FLOAT32 = 3.4e38
 
 
@@ -70,6 +74,22 @@ def _zero_or_one(name: str, value: Any) -> int:
 
 def _true_or_false(name: str, value: Any) -> bool:
     return bool(value)
+
+
+def checked_column(name: str, value: Any) -> Column | None:
+    """Return `value` if it is None, False, a name or a position. Otherwise raise a ValueError that calls it `name`."""
+    if value is None or value is False or isinstance(value, str):
+        return value
+    if value is True or not isinstance(value, Integral) or int(value) < 0:
+        raise ValueError(f"{name} must be the name of one column, or its position from 0, not {value!r}")
+    return int(value)
+
+
+def checked_unicode_errors(name: str, value: Any) -> str:
+    """Return `value` if it is one of `UNICODE_ERRORS`. Otherwise raise a ValueError that calls it `name`."""
+    if value not in UNICODE_ERRORS:
+        raise ValueError(f"{name} must be one of {', '.join(UNICODE_ERRORS)}, not {value!r}")
+    return str(value)
 
 
 def _unchecked(name: str, value: Any) -> Any:
@@ -148,6 +168,14 @@ class Settings:
     )
     tokenizer: Tokenizer | None = setting(None, _unchecked, str, "split raw text: simple or jieba")  # noqa: RUF009
     encoding: str = setting("utf-8", _unchecked, str, "the encoding of the corpus")
+    unicode_errors: str = setting(
+        "strict", checked_unicode_errors, str, "for bytes that cannot be decoded: strict, ignore or replace"
+    )
+    column: Column | None = setting(  # noqa: RUF009
+        None, checked_column, str, "a table's column of text or tokens: its name, or its position from 0"
+    )
+    # This is a `FrozenPhrases`, which is of a layer above this one.
+    phrases: Any = setting(None, _unchecked)  # noqa: RUF009
 
     def __post_init__(self) -> None:
         values = vars(self)

@@ -22,7 +22,10 @@ _base, _validation, _sparse = (
 _SMOOTHING = 1e-3
 _ROWS_SAMPLED = 100  # enough rows of a table to tell a column of texts from one of tokens
 # The vectorizer has a tokenizer of its own, reads no files, and gives features that the rest would not affect.
-_NOT_OFFERED = ("tokenizer", "encoding", "comment", "compute_loss", "null_word", "sorted_vocab")
+_NOT_OFFERED = (
+    *("tokenizer", "phrases", "encoding", "unicode_errors", "column"),
+    *("comment", "compute_loss", "null_word", "sorted_vocab"),
+)
 _DEFAULTS = {name: each.default for name, each in Settings.declarations().items() if name not in _NOT_OFFERED}
 """The settings of `Word2Vec` that are parameters of the vectorizer too."""
 

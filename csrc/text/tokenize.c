@@ -50,16 +50,16 @@ W2V_INLINE const unsigned char *word_end(const unsigned char *at, const unsigned
     return at;
 }
 
-ptrdiff_t w2v_tokenize_text(w2v_words *words, const char *text, size_t length, w2v_token *tokens)
+/* Split text at white space. With `lines_end_sentences`, CR and LF also mark the token before them. */
+W2V_INLINE ptrdiff_t split(w2v_words *words, const char *text, size_t length, bool lines_end_sentences,
+                           w2v_token *tokens)
 {
     const unsigned char *at = (const unsigned char *)text, *end = at + length;
     ptrdiff_t count = 0;
-    if (!w2v_words_expect(words, length / W2V_TEXT_BYTES_A_SLOT))
-        return -1;
     while (at < end) {
         size_t space = space_length(at, end);
         if (space) {
-            if ((*at == '\n' || *at == '\r') && count)
+            if (lines_end_sentences && (*at == '\n' || *at == '\r') && count)
                 tokens[count - 1] |= W2V_ENDS_SENTENCE;
             at += space;
             continue;
@@ -72,6 +72,28 @@ ptrdiff_t w2v_tokenize_text(w2v_words *words, const char *text, size_t length, w
             return -1;
         tokens[count++] = w2v_token_of(id);
         at += size;
+    }
+    return count;
+}
+
+ptrdiff_t w2v_tokenize_text(w2v_words *words, const char *text, size_t length, w2v_token *tokens)
+{
+    return w2v_words_expect(words, length / W2V_TEXT_BYTES_A_SLOT) ? split(words, text, length, true, tokens) : -1;
+}
+
+ptrdiff_t w2v_tokenize_cells(w2v_words *words, const char *text, const int64_t *offsets, size_t cells,
+                             w2v_token *tokens)
+{
+    ptrdiff_t count = 0;
+    if (!w2v_words_expect(words, (size_t)(offsets[cells] - offsets[0]) / W2V_TEXT_BYTES_A_SLOT))
+        return -1;
+    for (size_t i = 0; i < cells; i++) {
+        ptrdiff_t found = split(words, text + offsets[i], (size_t)(offsets[i + 1] - offsets[i]), false, tokens + count);
+        if (found < 0)
+            return -1;
+        count += found;
+        if (found)
+            tokens[count - 1] |= W2V_ENDS_SENTENCE;
     }
     return count;
 }

@@ -22,10 +22,15 @@ W2V_INLINE uint32_t w2v_words_add_integer(w2v_words *words, int64_t value, int64
  * `tokens` must have room for (length + 1) / 2 tokens. */
 ptrdiff_t w2v_tokenize_text(w2v_words *words, const char *text, size_t length, w2v_token *tokens);
 
+/* Split each cell of a table's column in the same way, as one sentence whatever its lines. As in Arrow, cell i is
+ * text[offsets[i] .. offsets[i + 1]). `tokens` must have room for (length of the text + cells) / 2 tokens. */
+ptrdiff_t w2v_tokenize_cells(w2v_words *words, const char *text, const int64_t *offsets, size_t cells,
+                             w2v_token *tokens);
+
 /* Make a token of each value. The caller marks the ends of sentences. */
 ptrdiff_t w2v_tokenize_integers(w2v_words *words, const int64_t *values, size_t count, w2v_token *tokens);
 
-/* Make a token of each string. As in Arrow, string i is text[offsets[i] .. offsets[i + 1]). */
+/* Make a token of each string. `offsets` is as for w2v_tokenize_cells. */
 ptrdiff_t w2v_tokenize_strings(w2v_words *words, const char *text, const int64_t *offsets, size_t count,
                                w2v_token *tokens);
 

@@ -26,6 +26,7 @@ cdef extern from "text/tokenize.h" nogil:
     size_t w2v_words_spell(const w2v_words *, const uint32_t *, size_t, char *)
     ptrdiff_t w2v_words_count_until(w2v_words *, const w2v_words *, const uint32_t *, size_t, size_t)
     ptrdiff_t w2v_tokenize_text(w2v_words *, const char *, size_t, uint32_t *)
+    ptrdiff_t w2v_tokenize_cells(w2v_words *, const char *, const int64_t *, size_t, uint32_t *)
     ptrdiff_t w2v_tokenize_integers(w2v_words *, const int64_t *, size_t, uint32_t *)
     ptrdiff_t w2v_tokenize_strings(w2v_words *, const char *, const int64_t *, size_t, uint32_t *)
 
@@ -213,6 +214,15 @@ cdef class WordTable:
         cdef uint32_t[::1] tokens = np.empty((length + 1) // 2, np.uint32)
         with nogil:
             count = w2v_tokenize_text(&self.table, start, length, &tokens[0])
+        allocated(count >= 0)
+        return np.asarray(tokens)[:count]
+
+    def encode_cells(self, const uint8_t[::1] text, const int64_t[::1] offsets):
+        require_offsets(offsets, text.shape[0])
+        cdef Py_ssize_t cells = offsets.shape[0] - 1, count
+        cdef uint32_t[::1] tokens = np.empty((offsets[cells] - offsets[0] + cells) // 2, np.uint32)
+        with nogil:
+            count = w2v_tokenize_cells(&self.table, <const char *>&text[0], &offsets[0], cells, &tokens[0])
         allocated(count >= 0)
         return np.asarray(tokens)[:count]
 

@@ -10,6 +10,7 @@ from w2v.arrays import Key
 from w2v.corpus.text_files import list_files
 from w2v.formats.files import File, local_path, require_writable
 from w2v.formats.overlap import require_separate
+from w2v.settings import UNICODE_ERRORS
 from w2v.vectors.any_format import open_vectors
 from w2v.vectors.keyed_vectors import KeyedVectors
 
@@ -19,7 +20,7 @@ def add_vectors(parser: ArgumentParser) -> None:
     parser.add_argument("vectors", help="vectors or a model, in any format")
     parser.add_argument("--limit", type=int, help="read only this many vectors")
     parser.add_argument("--encoding", default="utf-8", help="of the vectors' keys (default: utf-8)")
-    parser.add_argument("--unicode-errors", choices=["strict", "ignore", "replace"], default="strict")
+    parser.add_argument("--unicode-errors", choices=UNICODE_ERRORS, default="strict")
 
 
 def vectors_of(args: Namespace, **options: Any) -> KeyedVectors:

@@ -6,7 +6,7 @@ from w2v.cli import options, output_formats
 from w2v.corpus.source import Reading
 from w2v.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
 from w2v.phrases.rewriting import rewrite
-from w2v.settings import whole_number, worker_count
+from w2v.settings import UNICODE_ERRORS, whole_number, worker_count
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--save", metavar="PATH", help="also save the phrases of all passes, for FrozenPhrases.load")
     parser.add_argument("--tokenizer", help="split raw text: simple or jieba")
     parser.add_argument("--encoding", default="utf-8", help="of the corpus (default: utf-8)")
+    parser.add_argument("--unicode-errors", choices=UNICODE_ERRORS, default="strict", help="for undecodable bytes")
     parser.add_argument("--workers", type=int, help="threads; by default, one for each core")
 
 
@@ -51,9 +52,11 @@ def run(args: Namespace) -> None:
             args.delimiter,
             scoring=args.scoring,
             connector_words=connectors,
+            tokenizer=args.tokenizer,
         )
         for _ in range(whole_number("passes", args.passes, 1))
     ]
-    rewrite(corpus, args.output, Reading(worker_count(args.workers), args.tokenizer, args.encoding), passes)
+    reading = Reading(worker_count(args.workers), args.tokenizer, args.encoding, unicode_errors=args.unicode_errors)
+    rewrite(corpus, args.output, reading, passes)
     if args.save:
         FrozenPhrases.chain(passes).save(args.save)

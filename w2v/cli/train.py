@@ -11,6 +11,7 @@ from w2v.callbacks import Callback, Checkpoint
 from w2v.cli import options, output, output_formats
 from w2v.formats.files import File
 from w2v.models import Word2Vec
+from w2v.phrases.frozen import FrozenPhrases, as_frozen
 from w2v.settings import Settings
 
 
@@ -44,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
             if kind is bool
             else {"type": _window if kind is tuple else kind, "metavar": "X"},
         )
+    parser.add_argument("--phrases", metavar="PATH", help="join the phrases that `w2v phrases --save` wrote")
     parser.add_argument("--checkpoint", metavar="PATH", help="save the model here after each epoch")
     parser.add_argument(
         "--resume", metavar="PATH", nargs="?", const="", help="go on from a checkpoint (default: --checkpoint's)"
@@ -75,11 +77,16 @@ def _resumed(path: str | None, parameters: dict[str, Any]) -> Word2Vec:
     return model
 
 
+def _same_phrases(*models: FrozenPhrases | None) -> bool:
+    first, second = ([one.phrasegrams for one in (*each.earlier_passes, each)] if each else [] for each in models)
+    return first == second
+
+
 def run(args: Namespace) -> None:
     """Carry out the command that the parsed `args` describe."""
     corpus, chosen = options.corpus_of(args), output_formats.format_of(args)
     output_formats.require_native_name(args.checkpoint)
-    options.check_outputs([args.output, args.checkpoint], corpus)
+    options.check_outputs([args.output, args.checkpoint], [*corpus, args.phrases])
     options.check_outputs([args.output], [args.resume])  # only the checkpoint is meant to replace the resumed file
     with redirect_stdout(output.stream_for_messages([args.output, args.checkpoint])):
         model = _trained(args, corpus)
@@ -98,10 +105,12 @@ def _trained(args: Namespace, corpus: list[File]) -> Word2Vec:
         raise ValueError("--num-workers counts Ray workers, so it needs --ray; --workers sets the threads")
     if args.resume is None:
         start = partial(w2v.distributed.train, corpus, **cluster) if args.ray else partial(Word2Vec, None, corpus)
-        model = start(callbacks=callbacks, progress=progress, **parameters)
+        model = start(callbacks=callbacks, progress=progress, phrases=args.phrases, **parameters)
     else:
         model = _resumed(args.resume or args.checkpoint, dict(parameters))
         model.progress = progress
+        if args.phrases and not _same_phrases(model.phrases, as_frozen(args.phrases)):
+            raise ValueError(f"the checkpoint was not trained with the phrases in {args.phrases}")
         if args.ray:
             w2v.distributed.resume(model, corpus, workers=parameters.get("workers"), callbacks=callbacks, **cluster)
         else:

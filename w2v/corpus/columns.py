@@ -1,18 +1,21 @@
-"""Integer matrices and Arrow list columns as a corpus, read from their buffers."""
+"""Integer matrices and Arrow columns as a corpus, read from their buffers."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, groupby, pairwise
 from typing import Any
 
 import numpy as np
 
 from w2v import _core
 from w2v.arrays import Array, Tokens
-from w2v.corpus.source import PIECE_TOKENS, Piece, Source
+from w2v.corpus.source import MOST_READERS, PIECE_TOKENS, Piece, Reading, Source
+from w2v.corpus.tokenizers import tokenized_pieces
 from w2v.extras import import_extra
+from w2v.formats.cells import as_text, is_list, is_text
+from w2v.formats.text import CHUNK
 from w2v.parallel import ordered_map
 
 
@@ -49,47 +52,90 @@ class IntegerRows(Source):
         return ordered_map(encode, range(0, len(self.matrix), step), self.workers)
 
 
-def _arrow_tokens(words: _core.WordTable, values: Any) -> Tokens:
+def _text_buffers(strings: Any) -> tuple[Array, Array]:
+    """The bytes of an Arrow array of large strings, and where in them each string starts and the last one ends."""
+    _, offsets, text = strings.buffers()
+    offsets = np.frombuffer(offsets, np.int64)[strings.offset : strings.offset + len(strings) + 1]
+    return np.frombuffer(text or b"", np.uint8), offsets
+
+
+def arrow_tokens(words: _core.WordTable, values: Any, reading: Reading) -> Tokens:
+    """Make a token of each entry of an Arrow array.
+
+    Args:
+        words: The table that numbers and counts the tokens.
+        values: Strings or integers, without nulls.
+        reading: How to decode strings that are stored as bytes.
+
+    Returns:
+        The tokens, with no sentence's end marked.
+
+    Raises:
+        TypeError: The values are of another type.
+    """
     arrow = import_extra("pyarrow", "arrow")
     if arrow.types.is_dictionary(values.type):
         values = values.dictionary_decode()
-    if values.null_count:
-        raise TypeError("a token must be a str or an int, but the Arrow column holds a null inside a list")
     if len(values) == 0:
         return np.empty(0, np.uint32)
     if arrow.types.is_integer(values.type):
         return _encode_integers(words, values.to_numpy())
-    if "string" not in str(values.type):
+    if not is_text(values.type):
         raise TypeError(f"a token must be a str or an int, not Arrow's {values.type}")
-    values = values.cast(arrow.large_string())
-    _, offsets, text = values.buffers()
-    offsets = np.frombuffer(offsets, np.int64)[values.offset : values.offset + len(values) + 1]
-    return words.encode_strings(np.frombuffer(text or b"", np.uint8), offsets)
+    return words.encode_strings(*_text_buffers(as_text(values, reading.encoding, reading.unicode_errors)))
+
+
+def _slices(cells: Any, sizes: Array, most: int) -> Iterator[Any]:
+    """`cells` in slices whose `sizes` add up to about `most`."""
+    cuts = np.flatnonzero(np.diff((sizes + 1).cumsum(dtype=np.int64) // most)) + 1
+    return (cells[start:end] for start, end in pairwise([0, *cuts.tolist(), len(cells)]))
 
 
 @dataclass
-class ArrowLists(Source):
-    """An Arrow column in which each list is a sentence. A null list is an empty sentence.
+class ArrowCells(Source):
+    """An Arrow column in which each cell is a sentence, as text or as a list of tokens. Nulls are passed over.
 
     Args:
-        column: An `Array` or `ChunkedArray` of lists of strings or integers.
-        workers: The threads that encode it.
+        chunks: A function that yields the column from its start, as Arrow arrays.
+        reading: How to read it. Without a tokenizer, text is split at white space.
     """
 
-    column: Any
-    workers: int
+    chunks: Callable[[], Iterable[Any]]
+    reading: Reading
 
-    def _slices(self) -> Iterator[tuple[Any, Array]]:
-        """The column in slices of about a piece each, with the lengths of their sentences."""
-        for chunk in getattr(self.column, "chunks", [self.column]):
-            lengths = chunk.value_lengths().fill_null(0).to_numpy()
-            cuts = np.flatnonzero(np.diff((lengths + 1).cumsum(dtype=np.int64) // PIECE_TOKENS)) + 1
-            for start, end in pairwise([0, *cuts.tolist(), len(chunk)]):
-                yield chunk[start:end], lengths[start:end]
+    def _stretches(self) -> Iterator[Any]:
+        """The cells that are not null, about a piece at a time."""
+        arrow, reading = import_extra("pyarrow", "arrow"), self.reading
+        for cells in self.chunks():
+            cells = cells.dictionary_decode() if arrow.types.is_dictionary(cells.type) else cells
+            if cells.null_count == len(cells):
+                continue
+            if is_list(cells.type):
+                cells = cells.drop_null()
+                yield from _slices(cells, cells.value_lengths().to_numpy(), PIECE_TOKENS)
+            elif is_text(cells.type):
+                cells = as_text(cells, reading.encoding, reading.unicode_errors).drop_null()
+                yield from _slices(cells, np.diff(_text_buffers(cells)[1]), CHUNK)
+            else:
+                raise TypeError(
+                    f"a column must hold text or lists of tokens, not {cells.type}. For an item a row, use Sessions"
+                )
+
+    def _encode(self, cells: Any) -> Piece:
+        words = _core.WordTable()
+        if not is_list(cells.type):
+            return Piece(words, words.encode_cells(*_text_buffers(cells)), len(cells))
+        values, lengths = cells.flatten(), cells.value_lengths().to_numpy()
+        if values.null_count:
+            known = np.append(0, values.is_valid().to_numpy(zero_copy_only=False).cumsum())
+            values, lengths = values.drop_null(), np.diff(known[lengths.cumsum()], prepend=0)
+        return _piece(words, arrow_tokens(words, values, self.reading), lengths)
 
     def pieces(self) -> Iterator[Piece]:
-        def encode(part: tuple[Any, Array]) -> Piece:
-            words = _core.WordTable()
-            return _piece(words, _arrow_tokens(words, part[0].flatten()), part[1])
-
-        return ordered_map(encode, self._slices(), self.workers)
+        tokenizer, workers = self.reading.tokenizer, self.reading.workers
+        for lists, stretches in groupby(self._stretches(), lambda cells: is_list(cells.type)):
+            if lists or tokenizer is None:
+                yield from ordered_map(self._encode, stretches, min(workers, MOST_READERS), queued=2)
+            else:
+                texts = chain.from_iterable(cells.to_pylist() for cells in stretches)
+                yield from tokenized_pieces(texts, tokenizer, workers)

@@ -5,26 +5,20 @@ from __future__ import annotations
 import inspect
 import io
 import os
-import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, ValuesView
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from w2v.corpus.columns import ArrowLists, IntegerRows
+from w2v.corpus.columns import IntegerRows
+from w2v.corpus.frames import cells_of, column_of, is_column, is_frame
 from w2v.corpus.sentences import Sentences
 from w2v.corpus.source import Encodable, Reading, Source
 from w2v.corpus.spool import Recorded
 from w2v.corpus.text_files import TextFiles, list_files
 from w2v.formats.files import is_path
-
-_TABLES = ("pandas", "DataFrame"), ("polars", "DataFrame"), ("pyarrow", "Table", "RecordBatch")
-
-
-def _is_a(value: Any, module: str, *names: str) -> bool:
-    """`isinstance` for a library that need not be installed, and is slow to import."""
-    return module in sys.modules and isinstance(value, tuple(getattr(sys.modules[module], name) for name in names))
 
 
 def names_files(corpus: Any) -> bool:
@@ -32,24 +26,27 @@ def names_files(corpus: Any) -> bool:
     return is_path(corpus) or (isinstance(corpus, list) and bool(corpus) and isinstance(corpus[0], os.PathLike))
 
 
-def open_corpus(corpus: Any, reading: Reading) -> Source:
+def open_corpus(corpus: Any, reading: Reading, corpus_file: Any = None) -> Source:
     """Like `open_source`, for a single argument that may be sentences or may name files.
 
     Args:
         corpus: Sentences, a path, or a list of `Path` objects.
         reading: How to read them.
+        corpus_file: Files, instead of `corpus`.
 
     Returns:
         The source of the corpus.
     """
-    return open_source(None, corpus, reading) if names_files(corpus) else open_source(corpus, None, reading)
+    if corpus_file is None and names_files(corpus):
+        corpus, corpus_file = None, corpus
+    return open_source(corpus, corpus_file, reading)
 
 
 def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
     """Choose the fastest way to read a corpus. Nothing is taken from an iterator yet.
 
     Args:
-        sentences: An iterable of sentences, an integer matrix, or a pandas or Arrow column. None if there are files.
+        sentences: An iterable of sentences, an integer matrix, a data frame or a column. None if there are files.
         corpus_file: A file, a folder or a list of either. None if there are sentences.
         reading: How to read them.
 
@@ -62,6 +59,8 @@ def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
     """
     if (sentences is None) == (corpus_file is None):
         raise TypeError("give either sentences (corpus_iterable) or corpus_file, and not both")
+    if reading.phrases is not None:
+        return reading.phrases._joined(open_source(sentences, corpus_file, replace(reading, phrases=None)))
     if corpus_file is not None:
         return TextFiles(list_files(corpus_file), reading)
     if isinstance(sentences, Encodable) and (source := sentences._source(reading)):
@@ -72,17 +71,12 @@ def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
             f"sentences must be an iterable, and a sentence a list of tokens, not a {type(sentences).__name__}: "
             f"{sentences!r:.60}. For a file, pass corpus_file="
         )
-    if _is_a(sentences, "pandas", "Series"):
-        in_arrow = _is_a(sentences.dtype, "pandas", "ArrowDtype")
-        sentences = sentences.array.__arrow_array__() if in_arrow else sentences.to_numpy(object)
-    elif any(_is_a(sentences, *table) for table in _TABLES):
-        raise TypeError("sentences is a table: pass the column that holds them")
-    elif isinstance(sentences, Mapping):
+    if is_frame(sentences):
+        sentences = column_of(sentences, reading.column)
+    if is_column(sentences) and isinstance(sentences := cells_of(sentences, reading), Source):
+        return sentences
+    if isinstance(sentences, Mapping):
         raise TypeError("sentences is a mapping, which iterates over its keys: pass its values(), or one of them")
-    if _is_a(sentences, "pyarrow", "Array", "ChunkedArray"):
-        if "list" in str(sentences.type).partition("<")[0]:
-            return ArrowLists(sentences, reading.workers)
-        return Sentences(sentences.to_pylist(), reading)
     if isinstance(sentences, np.ndarray) and sentences.ndim == 2 and sentences.dtype.kind in "iu":
         return IntegerRows(sentences, reading.workers)
     if isinstance(sentences, Iterator):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -11,6 +11,17 @@ from typing import Any
 from w2v import _core
 from w2v.corpus.source import PIECE_TOKENS, Piece, Reading, Source
 from w2v.corpus.tokenizers import tokenized_pieces
+from w2v.formats.cells import choose_column, is_null
+
+
+def _cells(rows: Iterable[Any], column: Any, split: bool) -> Iterator[Any]:
+    """The field `column` of each row that is a mapping, and each other row as it is. With `split`, text is split."""
+    for row in rows:
+        cell = row
+        if isinstance(row, Mapping):
+            cell = row[column if column in row else choose_column(list(row), column, "a row")]
+        if not is_null(cell):
+            yield cell.split() if split and isinstance(cell, str) else cell
 
 
 @dataclass
@@ -18,7 +29,7 @@ class Sentences(Source):
     """A Python iterable of sentences.
 
     Args:
-        sentences: Each is a list of tokens, or a str if `reading` has a tokenizer.
+        sentences: Each is a list of tokens, a str if `reading` has a tokenizer, or a mapping if it has a column.
         reading: How to read them.
         changes: Whether each pass may yield something new.
         one_shot: Whether a pass may use the iterable up.
@@ -44,7 +55,10 @@ class Sentences(Source):
 
     def pieces(self) -> Iterator[Piece]:
         # chain calls iter() once, which matters because some iterators start again at each call.
-        sentences, self._peeked = chain(self._peeked, self.sentences), []
+        sentences: Iterator[Any] = chain(self._peeked, self.sentences)
+        self._peeked = []
+        if self.reading.has_column:
+            sentences = _cells(sentences, self.reading.column, split=self.reading.tokenizer is None)
         if self.reading.tokenizer is not None:
             yield from tokenized_pieces(sentences, self.reading.tokenizer, self.reading.workers)
             return

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from w2v import _core
-from w2v.corpus.source import Piece, Reading, Source
+from w2v.corpus.source import MOST_READERS, Piece, Reading, Source
 from w2v.corpus.tokenizers import tokenized_pieces
 from w2v.formats.files import File, is_local, is_path, is_replaceable, local_path, name_of
 from w2v.formats.text import read_chunks, split_lines
@@ -18,7 +18,6 @@ from w2v.parallel import ordered_map
 
 LONGEST_TOKEN = 1 << 20
 _BEFORE_BLANK_LINE = re.compile(r"\n(?=[^\S\n]*\n)")
-_MOST_READERS = 16  # with more threads than this, merging their counts is what takes the time
 
 
 def list_files(files: Any) -> list[File]:
@@ -146,7 +145,7 @@ class TextFiles(Source):
         for file in self.files:
             if self.rewinds and _can_seek(file):
                 cast(IO[Any], file).seek(0)
-            chunks = read_chunks(file, self.reading.encoding)
+            chunks = read_chunks(file, self.reading.encoding, self.reading.unicode_errors)
             if not self.lines_end_sentences:
                 chunks = (chunk.replace("\n", " ").replace("\r", " ") for chunk in chunks)
             texts = _whole_lines(chunks, name_of(file), self.reading.tokenizer is None or not self.lines_end_sentences)
@@ -156,7 +155,7 @@ class TextFiles(Source):
     def pieces(self) -> Iterator[Piece]:
         if self.reading.tokenizer is None:
             pieces: Iterator[Piece] = ordered_map(
-                _encode, self._texts(), min(self.reading.workers, _MOST_READERS), queued=2
+                _encode, self._texts(), min(self.reading.workers, MOST_READERS), queued=2
             )
         else:
             lines = (line for text in self._texts() for line in split_lines(text) if line.strip())

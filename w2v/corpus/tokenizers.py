@@ -63,6 +63,14 @@ def resolve(tokenizer: Tokenizer) -> Split:
     return NAMED[tokenizer]()
 
 
+def split_text(text: Any, tokenizer: Tokenizer | None) -> list[Any]:
+    """Return the tokens of one `text`, by `tokenizer` or else at white space. A list of tokens stays as it is."""
+    if isinstance(text, str):
+        return text.split() if tokenizer is None else list(resolve(tokenizer)(text))
+    _core.require_sentence(text)
+    return list(text)
+
+
 class _Encoder:
     """Turns a batch of texts into a piece. When it is pickled, it takes jieba's dictionary along.
 

@@ -11,7 +11,8 @@ from typing import Any, ClassVar
 from w2v.arrays import Floats
 from w2v.corpus.inputs import Opener
 from w2v.models.state import State
-from w2v.settings import DEFAULT_ALPHA, Settings, Tokenizer
+from w2v.phrases.frozen import FrozenPhrases, PhrasesArgument, as_frozen
+from w2v.settings import DEFAULT_ALPHA, Column, Settings, Tokenizer
 from w2v.training.run import Epoch, Journal
 from w2v.training.spec import Spec
 from w2v.vectors.keyed_vectors import KeyedVectors
@@ -81,6 +82,8 @@ class Attributes:
     deterministic: bool
     tokenizer: Tokenizer | None
     encoding: str
+    unicode_errors: str
+    column: Column | None
 
     train_count: int = _in_journal("train_count", "How many training runs have ended.")
     total_train_time: float = _in_journal("total_train_time", "The seconds that all epochs so far have taken.")
@@ -127,6 +130,15 @@ class Attributes:
     @alpha.setter
     def alpha(self, alpha: float | None) -> None:
         vars(self)["alpha"] = alpha
+
+    @property
+    def phrases(self) -> FrozenPhrases | None:
+        """The phrases that are joined in every corpus and by `tokenize`. What is assigned here is frozen as a copy."""
+        return vars(self)["phrases"]
+
+    @phrases.setter
+    def phrases(self, phrases: PhrasesArgument | None) -> None:
+        vars(self)["phrases"] = as_frozen(phrases)
 
     @property
     def history(self) -> list[Epoch]:

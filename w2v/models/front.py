@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import logging
 import secrets
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any
 
 from w2v import vocab
-from w2v.arrays import Tokens
+from w2v.arrays import Key, Tokens
 from w2v.backends.local import local_backend
 from w2v.corpus.census import Census, Survivors, counter
 from w2v.corpus.epochs import Epochs, Stored, epochs_of
 from w2v.corpus.fit import FitCheck
 from w2v.corpus.inputs import Opener, names_files
 from w2v.corpus.source import Reading, Source
+from w2v.corpus.tokenizers import split_text
 from w2v.formats.files import File
 from w2v.machine import simd
 from w2v.models.saving import Saved
+from w2v.phrases.frozen import text_pipeline
 from w2v.settings import Settings, real_number, whole_number
 from w2v.training.backend import Backend, RemoteBackend
 from w2v.training.loop import Hooks, finish_run
@@ -56,7 +58,7 @@ class Model(Saved):
 
         Args:
             corpus_iterable: The sentences, in any form that the constructor takes.
-            corpus_file: A text file, a list of them or a folder, instead of `corpus_iterable`.
+            corpus_file: Files in any form that the constructor takes, instead of `corpus_iterable`.
             update: Whether to add to the vocabulary and keep what was learned. Otherwise the model starts afresh.
             keep_raw_vocab: Whether to leave the count of every word, kept or not, in `raw_vocab`.
             trim_rule: A rule to use for this call in place of the model's.
@@ -142,7 +144,7 @@ class Model(Saved):
 
         Args:
             corpus_iterable: The sentences, in any form that the constructor takes.
-            corpus_file: A text file, a list of them or a folder, instead of `corpus_iterable`.
+            corpus_file: Files in any form that the constructor takes, instead of `corpus_iterable`.
             total_examples, total_words: The number of sentences, or of tokens. One of them is required. It paces the
                 fall of the learning rate for an iterable that is read as it trains.
             epochs: The number of passes over the corpus, which is required.
@@ -239,6 +241,28 @@ class Model(Saved):
                 check.finish()
                 return self._run(backend, callbacks, run)
 
+    def tokenize(self, text: str | Iterable[Key]) -> list[Key]:
+        """Prepare a query as training prepared the corpus: split it with `tokenizer`, and join its `phrases`.
+
+        Args:
+            text: One sentence. Without a tokenizer it is split at white space. A list of tokens is only joined.
+
+        Returns:
+            The tokens, with those that are not in the vocabulary.
+
+        Raises:
+            TypeError: `text` is neither a str nor a list of tokens.
+            ValueError: The tokenizer was a function, and has not been set again since the model was loaded.
+
+        Example:
+            >>> from w2v import Phrases, Word2Vec
+            >>> phrases = Phrases(["New York!"] * 10, min_count=1, threshold=0.1, tokenizer="simple")
+            >>> Word2Vec(tokenizer="simple", phrases=phrases).tokenize("I love New York.")
+            ['i', 'love', 'new_york']
+        """
+        tokens = split_text(text, self.tokenizer)
+        return tokens if self.phrases is None else self.phrases._join(tokens)
+
     def get_latest_training_loss(self) -> float:
         """Return the latest run's total loss so far, or 0 without `compute_loss`. `history` has each epoch's mean."""
         return self.running_training_loss
@@ -246,7 +270,8 @@ class Model(Saved):
     def _construct(self, arguments: Mapping[str, Any]) -> None:
         """Do a constructor's work, given its arguments by name: set the model up, and train it if there is a corpus."""
         seed = {"seed": secrets.randbits(32)} if arguments["seed"] is None else {}
-        self._start(self._SETTINGS.among({**arguments, **seed}))
+        pipeline = text_pipeline(arguments.get("tokenizer"), arguments.get("phrases"))
+        self._start(self._SETTINGS.among({**arguments, **seed, **pipeline}))
         vars(self).update({name: arguments[name] for name in _PLAIN_ARGUMENTS if arguments.get(name) is not None})
         if arguments["sentences"] is not None or arguments["corpus_file"] is not None:
             self._build_and_train(arguments["sentences"], arguments["corpus_file"])
@@ -270,8 +295,7 @@ class Model(Saved):
 
     def _open(self, sentences: Any, corpus_file: Any, again: bool, shared: bool = True) -> Source:
         """The source of a corpus that may be read `again`. It is not `shared` if one pass both counts and stores it."""
-        reading = Reading(self.workers, self.tokenizer, self.encoding, shared)
-        return self._corpora.open(sentences, corpus_file, reading, again)
+        return self._corpora.open(sentences, corpus_file, Reading.of(self._settings(), shared), again)
 
     def _survivors(self, trim_rule: TrimRule | None = None) -> Survivors:
         return partial(vocab.survivors, trim_rule=trim_rule or self.trim_rule)

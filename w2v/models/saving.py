@@ -16,6 +16,7 @@ from w2v.formats.pickling import PickledAsDocument
 from w2v.formats.saved import load_document
 from w2v.models.attributes import CORPUS_COUNTERS, Attributes
 from w2v.models.state import State
+from w2v.phrases.frozen import FrozenPhrases
 from w2v.settings import Settings
 from w2v.training.run import Epoch, Journal, Run, Standing
 from w2v.weights.matrices import Weights
@@ -112,6 +113,7 @@ class Saved(Attributes, PickledAsDocument):
         """The document of all but `wv` and the user's attributes."""
         # An unset `alpha` is written as the number that it reads as, so that earlier releases can open the file.
         values = vars(settings) | {"alpha": self.alpha}
+        del values["phrases"]
         values |= {"tokenizer": tokenizers.UNSAVED} if callable(settings.tokenizer) else {}
         values |= {} if _is_text(settings.comment) else {"comment": None}  # JSON would change its type
         counters = {name: getattr(self, name) for name in CORPUS_COUNTERS}
@@ -122,12 +124,17 @@ class Saved(Attributes, PickledAsDocument):
         tensors = {name: np.asarray(weights.matrices[name]) for name in weights.layout if name in weights.matrices}
         tensors |= {} if weights.tree is None else {"tree": weights.tree}
         tensors["history"] = np.array([astuple(epoch) for epoch in journal.history], float).ravel()
+        if settings.phrases is not None:
+            fields["phrases"], packed = settings.phrases._nested("phrases.")
+            tensors |= packed
         return native.Document(self._KIND, fields, tensors)
 
     def _restore_document(self, document: native.Document, keys: list[Any] | None = None) -> None:
         """The reverse of `_without_vectors`. `keys` are the words of the rows, which only a pickle's document lists."""
         fields, tensors, layout = document.fields, document.tensors, self._SPEC.LAYOUT
-        self._start(self._SETTINGS.among(fields["settings"] | dict.fromkeys(fields.get("unset", ()))))
+        phrases = FrozenPhrases._from_nested("phrases.", fields["phrases"], tensors) if "phrases" in fields else None
+        unset = dict.fromkeys(fields.get("unset", ()))
+        self._start(self._SETTINGS.among(fields["settings"] | unset | {"phrases": phrases}))
         vars(self).update({name: fields["state"].get(name) or 0 for name in CORPUS_COUNTERS})
         run = Run(**fields["run"]) if fields.get("run") else None
         standing = Standing(run, **{name: value for name in _RUN_COUNTERS if (value := fields["state"].get(name))})

@@ -14,7 +14,8 @@ from w2v.compat import old_pickles
 from w2v.compat.gensim3_names import OlderModelNames, refuse_unknown_arguments
 from w2v.formats.files import File
 from w2v.models.front import Model
-from w2v.settings import Tokenizer
+from w2v.phrases.frozen import PhrasesArgument
+from w2v.settings import Column, Tokenizer
 from w2v.training.scoring import log_probabilities
 from w2v.vectors.keyed_vectors import KeyedVectors
 from w2v.vectors.terms import Ranked
@@ -29,7 +30,8 @@ class Word2Vec(Model, OlderModelNames):
     Given a corpus, the constructor builds the vocabulary and trains; otherwise call `build_vocab` and `train`.
 
     Args:
-        sentences: Any iterable of lists of str or int tokens, a 2-D integer array, or a pandas or Arrow column.
+        sentences: Any iterable of lists of str or int tokens, a 2-D integer array, a pandas or Arrow column, or
+            a data frame with `column`.
         corpus_file: A text file with a sentence a line, compressed or not; or a list of them, or a folder.
         vector_size: Numbers in a vector.
         alpha: The learning rate at first. It falls linearly to `min_alpha`. None leaves it unset, which is 0.025.
@@ -56,6 +58,10 @@ class Word2Vec(Model, OlderModelNames):
         deterministic: The same seed, `workers` and instruction set give the same bits, on any cores under any load.
         tokenizer: Splits raw text: a function from str to tokens, 'simple' or 'jieba'.
         encoding: That of corpus files.
+        unicode_errors: What to do with bytes that cannot be decoded: 'strict' raises, 'ignore' or 'replace' go on.
+        column: The column of a table that holds the text or the lists of tokens, by name or by position from 0.
+        phrases: A `Phrases` or `FrozenPhrases`, the path of one, or a list with one for each pass. They are joined in
+            every corpus and saved with the model. Their tokenizer serves if the model is given none.
         progress: Whether to show a progress bar; by default, only on a terminal.
         hashfxn, batch_words: These tune gensim's internals and have no effect.
 
@@ -115,6 +121,9 @@ class Word2Vec(Model, OlderModelNames):
         deterministic: bool = False,
         tokenizer: Tokenizer | None = None,
         encoding: str = "utf-8",
+        unicode_errors: str = "strict",
+        column: Column | None = None,
+        phrases: PhrasesArgument | None = None,
         progress: bool | None = None,
         **unknown: Any,
     ) -> None:

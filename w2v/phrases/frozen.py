@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from w2v.arrays import Array
 from w2v.formats import native
 from w2v.formats.attributes import Ignore
+from w2v.formats.files import PathLike, is_path
 from w2v.phrases.counts import Parts, spelling, splits
+from w2v.phrases.joining import READING_DEFAULTS
 from w2v.phrases.stored import StoredPhrases
+from w2v.settings import Tokenizer
 
 _COST_OF_A_PHRASE = 4  # of putting one into a Joiner, in the units of joining.py
 
@@ -66,6 +69,7 @@ class FrozenPhrases(StoredPhrases, kind="frozen phrases"):
         self.threshold, self.min_count = phrases_model.threshold, phrases_model.min_count
         self.delimiter, self.connector_words = phrases_model.delimiter, phrases_model.connector_words
         self.scoring = phrases_model.scoring
+        vars(self).update({name: getattr(phrases_model, name) for name in READING_DEFAULTS})
         joiner = phrases_model._joiner()
         self._learned = list(joiner.scores)  # kept because the spelling a_b_c may mean a_b + c or a + b_c
         self.phrasegrams = joiner.by_spelling
@@ -100,6 +104,7 @@ class FrozenPhrases(StoredPhrases, kind="frozen phrases"):
         if not single:
             raise ValueError("a chain of phrases needs at least one pass")
         single[-1].earlier_passes = tuple(single[:-1])
+        vars(single[-1]).update({name: getattr(single[0], name) for name in READING_DEFAULTS})  # it meets the raw text
         return single[-1]
 
     @property
@@ -161,10 +166,21 @@ class FrozenPhrases(StoredPhrases, kind="frozen phrases"):
     def _document(self, ignore: Ignore = ()) -> native.Document:
         document = super()._document(ignore)
         for number, earlier in enumerate(self.earlier_passes):
-            inner = earlier._document(ignore)
-            document.fields.setdefault("earlier_passes", []).append(inner.fields)
-            document.tensors |= {f"pass.{number}.{name}": tensor for name, tensor in inner.tensors.items()}
+            fields, tensors = earlier._nested(f"pass.{number}.", ignore)
+            document.fields.setdefault("earlier_passes", []).append(fields)
+            document.tensors |= tensors
         return document
+
+    def _nested(self, prefix: str, ignore: Ignore = ()) -> tuple[dict[str, Any], dict[str, Array]]:
+        """Return the fields and the tensors to save inside another document. The tensors' names get the `prefix`."""
+        document = self._document(ignore)
+        return document.fields, {prefix + name: tensor for name, tensor in document.tensors.items()}
+
+    @classmethod
+    def _from_nested(cls, prefix: str, fields: dict[str, Any], tensors: Mapping[str, Array]) -> Self:
+        """The reverse of `_nested`, given all the `tensors` of the outer document."""
+        own = {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
+        return cls._from_document(native.Document(cls._kind, fields, own))
 
     def _restore(self, document: native.Document) -> None:
         if not document.tensors:  # gensim saved it, and keeps only the spellings
@@ -175,6 +191,27 @@ class FrozenPhrases(StoredPhrases, kind="frozen phrases"):
         self._learned = [tuple(words[start:end]) for start, end in bounds]
         self.phrasegrams = dict(zip(native.unpack_keys("phrases", tensors), tensors["scores"].tolist(), strict=True))
         for number, fields in enumerate(document.fields.get("earlier_passes", ())):
-            prefix = f"pass.{number}."
-            own = {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
-            self.earlier_passes += (self._from_document(native.Document(document.kind, fields, own)),)
+            self.earlier_passes += (self._from_nested(f"pass.{number}.", fields, tensors),)
+
+
+PhrasesArgument: TypeAlias = StoredPhrases | PathLike | Sequence[StoredPhrases | PathLike]
+"""What `phrases=` takes: a phrase model, the path of a saved one, or a list with either for each pass."""
+
+
+def as_frozen(phrases: PhrasesArgument | None) -> FrozenPhrases | None:
+    """Return a frozen copy of a `phrases=` argument, or None for none. Raise a TypeError if it is something else."""
+    passes: Sequence[Any] = phrases if isinstance(phrases, list | tuple) else [] if phrases is None else [phrases]
+    models: list[Any] = [FrozenPhrases.load(each) if is_path(each) else each for each in passes]
+    for model in models:
+        if not isinstance(model, StoredPhrases):
+            raise TypeError(f"phrases must be w2v's Phrases or FrozenPhrases, a path or a list, not {model!r:.60}")
+    return FrozenPhrases.chain(models) if models else None
+
+
+def text_pipeline(tokenizer: Tokenizer | None, phrases: PhrasesArgument | None) -> dict[str, Any]:
+    """Return the settings `tokenizer` and `phrases` for these arguments.
+
+    Phrases match only text that is split as theirs was, so their tokenizer serves where no other is given.
+    """
+    frozen = as_frozen(phrases)
+    return {"tokenizer": frozen.tokenizer if frozen is not None and tokenizer is None else tokenizer, "phrases": frozen}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -12,6 +12,7 @@ import numpy as np
 from w2v import _core
 from w2v.arrays import Key
 from w2v.corpus.source import Piece, Source
+from w2v.formats.files import File
 from w2v.phrases.counts import Parts, PhraseCounts, spelling
 
 
@@ -73,6 +74,10 @@ class JoinedSource(Source):
 
     def __post_init__(self) -> None:
         self.changes, self.one_shot = self.source.changes, self.source.one_shot
+
+    def files_read(self) -> Sequence[File]:
+        """Return the files of the underlying source."""
+        return self.source.files_read()
 
     def has_more(self) -> bool:
         """Tell whether the underlying source has grown since it was read."""

@@ -10,22 +10,27 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any, overload
 
 from w2v import _core
 from w2v.arrays import KEY_TYPES, Key
-from w2v.corpus.inputs import open_corpus
+from w2v.corpus.frames import is_frame
+from w2v.corpus.inputs import names_files, open_corpus
 from w2v.corpus.readers import LineSentence, decoded_sentences
 from w2v.corpus.source import Encodable, Reading, Source
-from w2v.formats.files import PathLike, is_path
+from w2v.corpus.tokenizers import split_text
+from w2v.formats.files import PathLike
 from w2v.phrases.counts import Parts, spelling, splits
 from w2v.phrases.joiner import JoinedSource, Joiner, ScoredPhrase, with_score
+from w2v.settings import Column, Tokenizer, worker_count
 
 # Costs are counted in tokens that are joined without a Joiner, each of which takes about a microsecond.
 _COST_OF_A_CALL = 20
 _COST_OF_AN_EMPTY_JOINER = 200
+READING_DEFAULTS = {"tokenizer": None, "encoding": "utf-8", "unicode_errors": "strict", "column": None, "workers": None}
+"""The attributes of a phrase model that say how it reads a corpus, with their defaults."""
 
 
 class PhraseModel(ABC):
@@ -34,6 +39,11 @@ class PhraseModel(ABC):
     delimiter: str
     connector_words: frozenset[Key]
     earlier_passes: tuple[PhraseModel, ...] = ()
+    tokenizer: Tokenizer | None = None
+    encoding: str = "utf-8"
+    unicode_errors: str = "strict"
+    column: Column | None = None
+    workers: int | None = None
     _joiner_cache: tuple[object, Joiner] | None = None  # the latest Joiner, with the version that it was built for
     _spent: tuple[object, int] = (None, 0)  # a version, and the cost of what it has joined without a Joiner
 
@@ -52,6 +62,26 @@ class PhraseModel(ABC):
     @abstractmethod
     def _version(self) -> object:
         """Return a value that changes whenever a `Joiner` would be built differently."""
+
+    def _chosen_reading(self) -> dict[str, Any]:
+        """Return the attributes in `READING_DEFAULTS` that differ from their defaults."""
+        return {name: value for name, default in READING_DEFAULTS.items() if (value := getattr(self, name)) != default}
+
+    def _reading(self, given: Reading | None = None) -> Reading:
+        """Return how to read a corpus: as `given`, and as this model does for all that `given` leaves at a default."""
+        given = given or Reading(worker_count(self.workers))
+        own = self._chosen_reading().items()
+        return replace(given, **{name: value for name, value in own if getattr(given, name) == READING_DEFAULTS[name]})
+
+    def _joined(self, source: Source) -> Source:
+        """Return `source` with the phrases of every pass joined."""
+        for model in (*self.earlier_passes, self):
+            source = JoinedSource(source, model._joiner())
+        return source
+
+    def _join_text(self, text: str | Iterable[Key], scored: bool = False) -> list[Key]:
+        """Like `_join`, for a sentence of a corpus, which may be raw text if this model has a tokenizer."""
+        return self._join(text if self.tokenizer is None else split_text(text, self.tokenizer), scored)
 
     def _joiner(self) -> Joiner:
         version, cache = self._version(), self._joiner_cache
@@ -106,7 +136,8 @@ class PhraseModel(ABC):
         """Join the phrases of a sentence or of a corpus, from left to right.
 
         Args:
-            tokens: A sentence, which is a list of tokens; or a corpus of sentences; or the path of a text file.
+            tokens: A sentence, which is a list of tokens; or a corpus in any form that `Phrases` takes. A list of
+                str is a sentence, even if the model has a tokenizer.
 
         Returns:
             For a sentence, a new list with one token for each phrase. For a corpus or a path, a corpus that joins
@@ -125,7 +156,7 @@ class PhraseModel(ABC):
         """
         if isinstance(tokens, str) and not os.path.exists(tokens):
             raise TypeError(f"expected a list of tokens, a corpus or the path of one, not the str {tokens!r:.60}")
-        if isinstance(tokens, Encodable) or is_path(tokens):
+        if isinstance(tokens, Encodable) or names_files(tokens) or is_frame(tokens):
             return PhrasedCorpus(self, tokens)
         if isinstance(tokens, Iterator):
             first = next(tokens, None)
@@ -152,12 +183,12 @@ class PhraseModel(ABC):
         """List the phrases that joining some sentences gives.
 
         Args:
-            sentences: Lists of tokens.
+            sentences: Lists of tokens, or raw texts if the model has a tokenizer.
 
         Returns:
             The score of each phrase, in order of first sight.
         """
-        tokens = chain.from_iterable(self._join(sentence, scored=True) for sentence in sentences)
+        tokens = chain.from_iterable(self._join_text(sentence, scored=True) for sentence in sentences)
         return {str(token): token.score for token in tokens if isinstance(token, ScoredPhrase)}
 
     def score_candidate(
@@ -191,19 +222,17 @@ class PhrasedCorpus(Encodable):
 
     Args:
         phrases: The model that joins.
-        corpus: Sentences, or the path of a text file.
+        corpus: Sentences, a table, or the paths of files.
     """
 
     phrases: PhraseModel
     corpus: Any
 
     def _source(self, reading: Reading) -> Source:
+        reading = self.phrases._reading(reading)
         if self._is_too_small_for_a_joiner() and reading.tokenizer is None:
             return open_corpus(list(self), reading)
-        source = open_corpus(self.corpus, reading)
-        for model in (*self.phrases.earlier_passes, self.phrases):
-            source = JoinedSource(source, model._joiner())
-        return source
+        return self.phrases._joined(open_corpus(self.corpus, reading))
 
     def _is_too_small_for_a_joiner(self) -> bool:
         """Whether this is a few sentences in memory, and the model has changed since it built its `Joiner`."""
@@ -213,12 +242,12 @@ class PhrasedCorpus(Encodable):
         return self.phrases._joiner_if_worthwhile(cost) is None
 
     def __iter__(self) -> Iterator[list[Key]]:
-        if is_path(self.corpus) or type(self.corpus) is LineSentence:
+        if names_files(self.corpus) or is_frame(self.corpus) or type(self.corpus) is LineSentence:
             return decoded_sentences(self._source(Reading()).pieces())
-        return map(self.phrases._join, self.corpus)
+        return map(self.phrases._join_text, self.corpus)
 
     def __len__(self) -> int:
-        if is_path(self.corpus):
+        if names_files(self.corpus):
             raise TypeError("a file's corpus has no length until it is read")
         return len(self.corpus)
 
@@ -231,4 +260,4 @@ class PhrasedCorpus(Encodable):
     def __getitem__(self, at: slice) -> PhrasedCorpus: ...
     def __getitem__(self, at: int | slice) -> list[Key] | PhrasedCorpus:
         chosen = self.corpus[at]
-        return PhrasedCorpus(self.phrases, chosen) if isinstance(at, slice) else self.phrases._join(chosen)
+        return PhrasedCorpus(self.phrases, chosen) if isinstance(at, slice) else self.phrases._join_text(chosen)

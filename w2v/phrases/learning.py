@@ -13,16 +13,15 @@ import numpy as np
 from w2v.arrays import KEY_TYPES, Array, Counts, Key
 from w2v.compat.gensim_phrases import counts_from_gensim
 from w2v.corpus.inputs import open_corpus
-from w2v.corpus.source import Encodable, Reading
+from w2v.corpus.source import Encodable
 from w2v.formats import native
-from w2v.formats.files import PathLike
-from w2v.machine import usable_cores
+from w2v.formats.files import File, PathLike
 from w2v.phrases.counts import Parts, PhraseCounts
 from w2v.phrases.frozen import FrozenPhrases
 from w2v.phrases.scoring import Scorer, checked_scorer, name_of_scorer
 from w2v.phrases.stored import StoredPhrases
 from w2v.phrases.vocab_cache import VocabCache
-from w2v.settings import whole_number
+from w2v.settings import Column, Tokenizer, whole_number
 
 Corpus: TypeAlias = Iterable[Iterable[Key]] | PathLike | Encodable
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -56,6 +55,8 @@ class Phrases(StoredPhrases, kind="phrases"):
         progress_per: Has no effect.
         scoring: 'default', 'npmi', 'word2phrase', or a function with the parameters of `original_scorer`.
         connector_words: Words that may stand inside a phrase without counting, such as `ENGLISH_CONNECTOR_WORDS`.
+        corpus_file, tokenizer, encoding, unicode_errors, column, workers: As for `Word2Vec`. All but the first become
+            attributes, and also hold for `add_vocab` and for `phrases[corpus]`.
 
     Raises:
         ValueError: A setting is out of range, or `scoring` is none of the above.
@@ -86,6 +87,13 @@ class Phrases(StoredPhrases, kind="phrases"):
         progress_per: int = 10_000,
         scoring: str | Scorer = "default",
         connector_words: Iterable[Key] = frozenset(),
+        *,
+        corpus_file: File | list[File] | None = None,
+        tokenizer: Tokenizer | None = None,
+        encoding: str = "utf-8",
+        unicode_errors: str = "strict",
+        column: Column | None = None,
+        workers: int | None = None,
     ) -> None:
         if not isinstance(delimiter, str):
             raise TypeError(f"delimiter must be a str, not {delimiter!r}")
@@ -95,25 +103,29 @@ class Phrases(StoredPhrases, kind="phrases"):
         self.scoring = checked_scorer(scoring, threshold)
         self.connector_words = frozenset(connector_words)
         self._counts = PhraseCounts(self.connector_words)
-        if sentences is not None:
-            self.add_vocab(sentences)
+        self.tokenizer, self.encoding, self.unicode_errors = tokenizer, encoding, unicode_errors
+        self.column, self.workers = column, workers
+        self._reading()  # this checks those five
+        if sentences is not None or corpus_file is not None:
+            self.add_vocab(sentences, corpus_file)
 
     def __repr__(self) -> str:
         settings = f"min_count={self.min_count}, threshold={self.threshold}, max_vocab_size={self.max_vocab_size}"
         return f"{type(self).__name__}<{len(self._counts)} vocab, {settings}>"
 
     @_one_at_a_time
-    def add_vocab(self, sentences: Corpus) -> None:
+    def add_vocab(self, sentences: Corpus | None = None, corpus_file: File | list[File] | None = None) -> None:
         """Count more sentences. The phrases that join follow the new counts at once.
 
         Args:
             sentences: Any corpus that `Word2Vec` takes, or the path of one.
+            corpus_file: Files in any form that `Word2Vec` takes, instead of `sentences`.
 
         Raises:
             TypeError: A sentence is not a list of tokens.
         """
         most_entries = whole_number("max_vocab_size", self.max_vocab_size, 1)
-        pieces = open_corpus(sentences, Reading(usable_cores())).pieces()
+        pieces = open_corpus(sentences, self._reading(), corpus_file).pieces()
         self._counts.count(pieces if self._vocab_cache is None else map(self._vocab_cache.note, pieces), most_entries)
 
     @property

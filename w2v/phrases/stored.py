@@ -6,12 +6,13 @@ from abc import abstractmethod
 from typing import Any, ClassVar, Self, cast
 
 from w2v.arrays import Array
+from w2v.corpus.tokenizers import UNSAVED
 from w2v.formats import native
 from w2v.formats.attributes import Ignore, pack_user_attributes, restore_user_attributes
 from w2v.formats.files import File, name_of
 from w2v.formats.pickling import PickledAsDocument
 from w2v.formats.saved import load_document
-from w2v.phrases.joining import PhraseModel
+from w2v.phrases.joining import READING_DEFAULTS, PhraseModel
 from w2v.phrases.scoring import NAMED, Scorer, name_of_scorer
 
 _CLASSES: dict[str, type[StoredPhrases]] = {}  # by the kind that a file names
@@ -26,7 +27,7 @@ class StoredPhrases(PhraseModel, PickledAsDocument):
     _kind: ClassVar[str]
     _fields: ClassVar[tuple[str, ...]] = ("min_count", "threshold", "delimiter")  # settings that are saved as they are
     # The other attributes that the class manages. Any attribute beyond these is the user's.
-    _state: ClassVar[tuple[str, ...]] = ("scoring", "connector_words", "_joiner_cache", "_spent")
+    _state: ClassVar[tuple[str, ...]] = ("scoring", "connector_words", "_joiner_cache", "_spent", *READING_DEFAULTS)
 
     def __init_subclass__(cls, kind: str = "") -> None:
         if kind:
@@ -44,6 +45,9 @@ class StoredPhrases(PhraseModel, PickledAsDocument):
         """Return this one pass's settings and what it has learned, without the user's attributes."""
         fields = {name: getattr(self, name) for name in self._fields}
         fields |= {"scoring": name_of_scorer(self.scoring), "connector_words": sorted(self.connector_words, key=str)}
+        reading = {name: value for name, value in self._chosen_reading().items() if name != "workers"}
+        if reading:
+            fields["reading"] = reading | ({"tokenizer": UNSAVED} if callable(self.tokenizer) else {})
         return native.Document(self._kind, fields, self._tensors())
 
     def _document(self, ignore: Ignore = ()) -> native.Document:
@@ -54,6 +58,8 @@ class StoredPhrases(PhraseModel, PickledAsDocument):
 
     def _restore_document(self, document: native.Document) -> None:
         vars(self).update({name: document.fields[name] for name in self._fields})
+        reading = document.fields.get("reading", {})
+        vars(self).update({name: reading[name] for name in READING_DEFAULTS if name in reading})
         self.scoring = NAMED.get(document.fields["scoring"])
         self.connector_words = frozenset(document.fields["connector_words"])
         self._restore(document)
@@ -69,13 +75,13 @@ class StoredPhrases(PhraseModel, PickledAsDocument):
         document, attributes = self._own_document(), self._attributes_except(self._fields + self._state)
         if document.fields["scoring"] is None:  # it is the user's own function, which a document cannot name
             attributes["scoring"] = self.scoring
-        return document, attributes
+        return document, attributes | self._chosen_reading()
 
     def save(self, fname_or_handle: File, *, ignore: Ignore = (), **unused: object) -> None:
         """Write one native file, whole or not at all.
 
-        Attributes that you have set are saved too. A scoring function of your own is not, so set `scoring` again
-        after loading a `Phrases` that had one.
+        Attributes that you have set are saved too. A scoring function or a tokenizer of your own is not, so set
+        `scoring` or `tokenizer` again after loading a model that had one.
 
         Args:
             fname_or_handle: A path, or a file that is open for writing bytes.

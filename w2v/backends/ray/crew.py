@@ -47,7 +47,7 @@ class Crew(AbstractContextManager["Crew"]):
         self._threads = threads or max(int(fair), 1)
         self._cores = min(self._threads, int(fair) or int(fair * 1000) / 1000)  # Ray takes fractions only below 1
         actor = ray.remote(Replica).options(num_cpus=self._cores, max_restarts=-1, scheduling_strategy="SPREAD")
-        reading = Reading(self._threads, settings.tokenizer, settings.encoding)
+        reading = replace(Reading.of(settings), workers=self._threads)
         self._actors = [actor.remote(share, reading, number) for number, share in enumerate(shares)]
 
     def __exit__(self, *_: object) -> None:
@@ -115,8 +115,8 @@ class Crew(AbstractContextManager["Crew"]):
         The matrices change only once every actor has trained on its whole share, so the epoch can be tried again.
         """
         exchange = Exchange.of(spec.uses(), self.tokens, len(self._actors))
-        # The actors need neither the tokenizer nor the comment, which may be large or impossible to pickle.
-        settings = replace(spec.settings, workers=self._threads, tokenizer=None, comment=None)
+        # The actors no longer need the tokenizer, phrases or comment, which may be large or impossible to pickle.
+        settings = replace(spec.settings, workers=self._threads, tokenizer=None, phrases=None, comment=None)
         shapes = {name: matrix.shape for name, matrix in matrices.items()}
         start = Start(replace(spec, settings=settings), stage, exchange, shapes)
         tally, merged = self._attempt(lambda: self._train_rounds(start, matrices, advance))

@@ -16,8 +16,8 @@ from w2v.backends.ray.shares import Extent
 from w2v.corpus.census import Census
 from w2v.corpus.epochs import Stored
 from w2v.corpus.fit import Findings, FitCheck
+from w2v.corpus.inputs import open_source
 from w2v.corpus.source import Reading, Source
-from w2v.corpus.text_files import TextFiles
 from w2v.machine import simd
 from w2v.training.run import Stage, Tally
 from w2v.training.spec import Spec
@@ -61,7 +61,7 @@ class Replica:
         self._findings: Findings | None = None
 
     def _source(self) -> Source:
-        return TextFiles([extent.to_read() for extent in self._share], self._reading)
+        return open_source(None, [extent.to_read() for extent in self._share], self._reading)
 
     def check_files(self) -> None:
         """Raise an error if this node lacks a file of the share, or has another file under its name."""
