@@ -10,8 +10,8 @@ from typing import Any
 from w2v.backends.ray.cluster import connected
 from w2v.backends.ray.crew import Crew
 from w2v.backends.ray.shares import divide
-from w2v.corpus.text_files import list_files
 from w2v.formats.files import PathLike
+from w2v.formats.listing import list_files
 from w2v.models import Word2Vec
 from w2v.settings import Settings, whole_number, worker_count
 
@@ -21,10 +21,11 @@ __all__ = ["resume", "train"]
 def train(
     paths: PathLike | Sequence[PathLike], num_workers: int = 2, address: str | None = None, **parameters: Any
 ) -> Word2Vec:
-    """Build a vocabulary and train a model on text files, with `num_workers` processes that each read a share.
+    """Build a vocabulary and train a model on files, with `num_workers` processes that each read a share.
 
     Args:
-        paths: A file, a folder or a list of either. Every node must have them under the same names.
+        paths: Files in any form that `corpus_file=` takes, apart from open ones. Every node must have them under the
+            same names.
         num_workers: Ray workers. One for each machine is best.
         address: That of a running cluster, as in 'head:6379' or 'auto', or 'local' to start Ray on this machine for
             this call. Without one, the program's own `ray.init` holds, then RAY_ADDRESS, then 'local'.
@@ -85,6 +86,6 @@ def _crew(
 ) -> Iterator[Crew]:
     """The back end, for the length of a `with` block. The arguments are checked first, since Ray is slow to start."""
     threads = None if threads in (None, -1) else worker_count(threads)
-    shares = divide(list_files(paths), whole_number("num_workers", num_workers, 1), settings.encoding)
+    shares = divide(list_files(paths), whole_number("num_workers", num_workers, 1), settings.encoding, settings.column)
     with connected(address) as ray, Crew(ray, settings, shares, threads) as crew:
         yield crew

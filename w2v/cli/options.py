@@ -2,13 +2,13 @@
 
 import glob
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from w2v.arrays import Key
-from w2v.corpus.text_files import list_files
 from w2v.formats.files import File, local_path, require_writable
+from w2v.formats.listing import list_files
 from w2v.formats.overlap import require_separate
 from w2v.settings import UNICODE_ERRORS
 from w2v.vectors.any_format import open_vectors
@@ -40,9 +40,18 @@ def keys_of(vectors: KeyedVectors, words: Iterable[str]) -> list[Key]:
 
 
 def add_corpus(parser: ArgumentParser) -> None:
-    """Add to `parser` the argument that names a corpus."""
+    """Add to `parser` the arguments that name a corpus."""
     parser.add_argument(
-        "corpus", nargs="+", help="text files with a sentence a line, or folders of them; - is standard input"
+        "corpus",
+        nargs="+",
+        help="text files with a sentence a line, tables, or folders, patterns or archives of them; - is standard input",
+    )
+    parser.add_argument(
+        "--as-text",
+        dest="column",
+        action="store_false",
+        default=SUPPRESS,
+        help="read every file as plain text, even one that looks like a table",
     )
 
 

@@ -1,6 +1,6 @@
 """Join words that go together, such as new york, and write the text out again."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from w2v.cli import options, output_formats
 from w2v.corpus.source import Reading
@@ -30,6 +30,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--tokenizer", help="split raw text: simple or jieba")
     parser.add_argument("--encoding", default="utf-8", help="of the corpus (default: utf-8)")
     parser.add_argument("--unicode-errors", choices=UNICODE_ERRORS, default="strict", help="for undecodable bytes")
+    parser.add_argument(
+        "--column", default=SUPPRESS, help="a table's column of text or tokens: its name, or its position from 0"
+    )
     parser.add_argument("--workers", type=int, help="threads; by default, one for each core")
 
 
@@ -56,7 +59,8 @@ def run(args: Namespace) -> None:
         )
         for _ in range(whole_number("passes", args.passes, 1))
     ]
-    reading = Reading(worker_count(args.workers), args.tokenizer, args.encoding, unicode_errors=args.unicode_errors)
+    workers, column = worker_count(args.workers), vars(args).get("column")
+    reading = Reading(workers, args.tokenizer, args.encoding, unicode_errors=args.unicode_errors, column=column)
     rewrite(corpus, args.output, reading, passes)
     if args.save:
         FrozenPhrases.chain(passes).save(args.save)

@@ -11,9 +11,10 @@ import numpy as np
 
 from w2v.arrays import Array
 from w2v.corpus.source import Encodable, Reading, Source
-from w2v.corpus.text_files import TextFiles, list_files
+from w2v.corpus.text_files import TextFiles
 from w2v.formats import vector_writer
 from w2v.formats.files import File, writing
+from w2v.formats.listing import list_files
 from w2v.formats.text import count_lines
 from w2v.models import Word2Vec
 from w2v.settings import whole_number

@@ -17,13 +17,22 @@ from w2v.corpus.frames import cells_of, column_of, is_column, is_frame
 from w2v.corpus.sentences import Sentences
 from w2v.corpus.source import Encodable, Reading, Source
 from w2v.corpus.spool import Recorded
-from w2v.corpus.text_files import TextFiles, list_files
+from w2v.corpus.table_files import TableFiles
+from w2v.corpus.text_files import TextFiles
 from w2v.formats.files import is_path
+from w2v.formats.listing import list_files
 
 
 def names_files(corpus: Any) -> bool:
     """Whether `corpus` is a path or a list of `Path` objects. A list of str is raw text, and not file names."""
     return is_path(corpus) or (isinstance(corpus, list) and bool(corpus) and isinstance(corpus[0], os.PathLike))
+
+
+def open_files(files: Any, reading: Reading, blank: str | None = None) -> Source:
+    """Return `files` as tables if `reading` has a column, and otherwise as text. `TextFiles` describes `blank`."""
+    if reading.has_column:
+        return TableFiles(list_files(files), reading)
+    return TextFiles(list_files(files), reading, blank=blank, refuses_tables=reading.column is None)
 
 
 def open_corpus(corpus: Any, reading: Reading, corpus_file: Any = None) -> Source:
@@ -47,7 +56,7 @@ def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
 
     Args:
         sentences: An iterable of sentences, an integer matrix, a data frame or a column. None if there are files.
-        corpus_file: A file, a folder or a list of either. None if there are sentences.
+        corpus_file: A file, a folder, a pattern or a list of those. None if there are sentences.
         reading: How to read them.
 
     Returns:
@@ -62,7 +71,7 @@ def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
     if reading.phrases is not None:
         return reading.phrases._joined(open_source(sentences, corpus_file, replace(reading, phrases=None)))
     if corpus_file is not None:
-        return TextFiles(list_files(corpus_file), reading)
+        return open_files(corpus_file, reading)
     if isinstance(sentences, Encodable) and (source := sentences._source(reading)):
         return source
     iterable = isinstance(sentences, Iterable) or hasattr(sentences, "__getitem__")

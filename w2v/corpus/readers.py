@@ -10,8 +10,9 @@ import numpy as np
 
 from w2v import _core
 from w2v.corpus.source import Encodable, Piece, Reading, Source
-from w2v.corpus.text_files import TextFiles, list_files
+from w2v.corpus.text_files import TextFiles
 from w2v.formats.files import File
+from w2v.formats.listing import list_files
 from w2v.settings import whole_number
 
 MAX_WORDS_IN_BATCH = 10_000

@@ -1,25 +1,31 @@
-"""Opening local, compressed and remote files, and replacing a file whole or not at all."""
+"""Opening local, compressed, archived and remote files, and replacing a file whole or not at all."""
 
 from __future__ import annotations
 
+import errno
+import gzip
 import io
 import os
+import re
 import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any, TypeAlias, TypeGuard, cast
 
-from w2v.formats.decompressed import Decompressed
+from w2v.formats import archives
+from w2v.formats.decompressed import Decompressed, naming_damage
 from w2v.formats.temporary import workspace
 
 PathLike: TypeAlias = str | os.PathLike[str]
 File: TypeAlias = PathLike | IO[Any]
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".lz4")
+_ABOUT_THE_DATA = re.compile(r"(.*/)?(readme|licen[cs]e)[^/]*|(.*/)?meta\.json", re.IGNORECASE)
+_MOST_MEMBERS_SHOWN = 10
 _BYTES_A_WRITE = 1 << 16  # the slowest compressor takes a fraction of a second for this many
 _LARGEST_DRAFT_IN_MEMORY = 1 << 22  # bytes
 
@@ -40,8 +46,34 @@ def local_path(file: PathLike) -> str:
 
 
 def is_plain(file: object) -> TypeGuard[PathLike]:
-    """Tell whether `file` names a local file that is not compressed."""
-    return is_local(file) and not os.fspath(file).lower().endswith(COMPRESSED_SUFFIXES)
+    """Tell whether `file` names a local file that is not compressed, and is not an archive or in one."""
+    return is_local(file) and not _compression(file) and not archive_of(file)
+
+
+def _compression(name: PathLike) -> str | None:
+    """The suffix of the compression that a name calls for, if any."""
+    return next(filter(os.fspath(name).lower().endswith, COMPRESSED_SUFFIXES), None)
+
+
+def archive_of(file: object) -> tuple[str, str] | None:
+    """Tell whether `file` names a zip or tar archive, or something inside one, as glove.zip/glove.50d.txt does.
+
+    Returns:
+        The archive's name and the name inside it, which may be empty. None if there is no archive.
+    """
+    name = os.fspath(file) if is_path(file) else ""
+    for suffix in archives.SUFFIX.finditer(name):
+        archive = name[: suffix.end()]
+        if not is_local(archive) or os.path.isfile(local_path(archive)):
+            with suppress(Exception), _open_archive(archive) as stream:  # reading it as a file will report any fault
+                if archives.is_archive(stream.read(archives.HEAD_SIZE)):
+                    return archive, name[suffix.end() :].replace(os.sep, "/").strip("/")
+    return None
+
+
+def outermost(file: PathLike) -> PathLike:
+    """Return the archive that `file` is inside of, or else `file` itself."""
+    return place[0] if (place := archive_of(file)) else file
 
 
 def name_of(file: File) -> str:
@@ -55,13 +87,70 @@ def _open(file: Any, mode: str) -> AbstractContextManager[IO[bytes]]:
         return nullcontext(file)
     if not is_path(file):
         raise TypeError(f"expected a path or an open file, not {type(file).__name__}")
-    if is_plain(file):  # importing smart_open takes longer than most commands
+    if is_local(file) and not _compression(file):  # importing smart_open takes longer than most commands
         return open(local_path(file), mode)
     import smart_open
 
     # The compression is named outright. Left to infer it, a smart_open that lacks it would pass the bytes through.
-    suffix = next((suffix for suffix in COMPRESSED_SUFFIXES if os.fspath(file).lower().endswith(suffix)), None)
-    return smart_open.open(os.fspath(file), mode, compression=suffix or "infer_from_extension")
+    return smart_open.open(os.fspath(file), mode, compression=_compression(file) or "infer_from_extension")
+
+
+@contextmanager
+def _open_archive(name: str) -> Iterator[IO[bytes]]:
+    with _open(name, "rb") as stream:
+        yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if name.lower().endswith(".tgz") else stream
+
+
+def _members(archive: str, wanted: str) -> Iterator[tuple[str, archives.Opener]]:
+    found = False
+    with _open_archive(archive) as stream:
+        for member in archives.members(stream, archive, wanted):
+            found = True
+            yield member
+    if not found:
+        others = f". It has {_some([name for name, _ in _members(archive, '')])}" if wanted else ""
+        raise FileNotFoundError(errno.ENOENT, f"the archive has no such file{others}", f"{archive}/{wanted}")
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_MEMBERS_SHOWN]) + (" and more" if len(names) > _MOST_MEMBERS_SHOWN else "")
+
+
+def reading_members(archive: str, wanted: str) -> Generator[tuple[str, IO[bytes]], None, None]:
+    """Open files in an archive, one after another. Each is decompressed if its own name says so.
+
+    Args:
+        archive: The archive's name.
+        wanted: The name of a file or a folder inside it, or a pattern for those. If it is empty, all files are wanted.
+
+    Yields:
+        Each file's name within the archive, and a stream that serves until the next file is asked for.
+
+    Raises:
+        OSError: The archive is damaged, or has no such file.
+    """
+    for name, opener in _members(archive, wanted):
+        with ExitStack() as stack:
+            with naming_damage(f"{archive}/{name}"):
+                stream = stack.enter_context(opener())
+                if compression := _compression(name):
+                    from smart_open.compression import compression_wrapper
+
+                    stream = stack.enter_context(compression_wrapper(stream, "rb", compression, name))
+            yield name, cast(IO[bytes], Decompressed(stream, f"{archive}/{name}"))
+
+
+def _only_member(archive: str, wanted: str) -> str:
+    """The name of the one file that `wanted` stands for in an archive, where notes such as a README do not count."""
+    names = []
+    for name, _ in _members(archive, wanted):
+        if name == wanted:
+            return name
+        names.append(name)
+    names = [name for name in names if not _ABOUT_THE_DATA.fullmatch(name)] or names
+    if len(names) > 1:
+        raise ValueError(f"{archive} holds several files: {_some(names)}. Name one, as in {archive}/{names[0]}")
+    return names[0]
 
 
 @contextmanager
@@ -69,18 +158,24 @@ def reading(file: File) -> Iterator[IO[bytes]]:
     """Open a file for reading, and decompress it if its name says that it is compressed.
 
     Args:
-        file: A path, a URL or an open binary file. An open file is left open.
+        file: A path, a URL or an open binary file. An open file is left open. A zip or tar archive stands for the one
+            file in it, and a path may go on into an archive, as in glove.zip/glove.50d.txt.
 
     Yields:
         A stream of the file's bytes.
 
     Raises:
+        ValueError: An archive holds several files.
         OSError: The file cannot be opened. Reading raises this too if the file cannot be decompressed.
         EOFError: Reading raises this if a compressed file is cut short.
     """
-    with _open(file, "rb") as stream:
-        compressed = is_path(file) and os.fspath(file).lower().endswith(COMPRESSED_SUFFIXES)
-        yield cast(IO[bytes], Decompressed(stream, name_of(file))) if compressed else stream
+    if place := archive_of(file):
+        with closing(reading_members(place[0], _only_member(*place))) as opened:
+            yield next(opened)[1]
+    else:
+        with _open(file, "rb") as stream:
+            compressed = is_path(file) and _compression(file)
+            yield cast(IO[bytes], Decompressed(stream, name_of(file))) if compressed else stream
 
 
 def require_writable(file: File) -> None:

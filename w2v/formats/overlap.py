@@ -5,14 +5,14 @@ import stat
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 
-from w2v.formats.files import File, is_local, is_path, local_path, name_of
+from w2v.formats.files import File, is_local, is_path, local_path, name_of, outermost
 
 
 def _status(file: File) -> os.stat_result | None:
     """What the system knows of a file, or None for a URL, a stream in memory or a file that does not exist."""
     with suppress(OSError, ValueError, AttributeError):
         if is_local(file):
-            return os.stat(local_path(file))
+            return os.stat(local_path(outermost(file)))
         if not is_path(file):
             return os.fstat(file.fileno())  # type: ignore[union-attr]
     return None

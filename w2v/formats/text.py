@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from w2v.formats.files import File, name_of, reading
 
 CHUNK = 1 << 20
+LONGEST_TOKEN = 1 << 20
 # Control characters, line and paragraph separators, the codes that reorder the text after them, lone surrogates,
 # and the byte order mark and noncharacters, which files and XML would not pass on.
 _UNSAFE_TO_SHOW = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -62,6 +63,29 @@ def read_chunks(file: File, encoding: str = "utf-8", errors: str = "strict") -> 
                 raise ValueError(f"{name_of(file)} is full of NUL bytes, so it is not {encoding} text. {remedy}")
             yield text.removeprefix("\ufeff") if at_start else text
             lines, at_start = lines + count_lines(text), False
+
+
+def whole_lines(chunks: Iterable[str], name: str, split_long_lines: bool = False) -> Iterator[str]:
+    """The text of `chunks`, cut only at the ends of lines.
+
+    With `split_long_lines`, a line that is longer than a chunk is also cut between tokens, to bound the memory used.
+    `name` is what an error calls the file.
+    """
+    carried = ""
+    for chunk in chunks:
+        text = carried + chunk
+        cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1  # a last CR may be half of a CRLF
+        carried = text[cut:]
+        if not cut and split_long_lines:
+            last = text.rsplit(None, 1)[-1] if text.strip() else ""
+            if len(last) > LONGEST_TOKEN:
+                raise ValueError(f"{name} has over {LONGEST_TOKEN:,} characters without white space: pass tokenizer=")
+            cut = len(text.rstrip()) - len(last)
+            carried = last + (text[-1] if text[-1:].isspace() else "")
+        if cut:
+            yield text[:cut]
+    if carried:
+        yield carried + "\r"  # ends the last sentence, and is not counted as a line
 
 
 def count_lines(text: str) -> int:

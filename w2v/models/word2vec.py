@@ -32,7 +32,8 @@ class Word2Vec(Model, OlderModelNames):
     Args:
         sentences: Any iterable of lists of str or int tokens, a 2-D integer array, a pandas or Arrow column, or
             a data frame with `column`.
-        corpus_file: A text file with a sentence a line, compressed or not; or a list of them, or a folder.
+        corpus_file: A text file with a sentence a line, or a table with `column`, compressed or not; or a folder, a
+            pattern, a zip or tar archive or a list of those.
         vector_size: Numbers in a vector.
         alpha: The learning rate at first. It falls linearly to `min_alpha`. None leaves it unset, which is 0.025.
         window: How far the context reaches, or (words to the left, words to the right).
@@ -60,6 +61,7 @@ class Word2Vec(Model, OlderModelNames):
         encoding: That of corpus files.
         unicode_errors: What to do with bytes that cannot be decoded: 'strict' raises, 'ignore' or 'replace' go on.
         column: The column of a table that holds the text or the lists of tokens, by name or by position from 0.
+            False reads every file as plain text, even one that looks like a table.
         phrases: A `Phrases` or `FrozenPhrases`, the path of one, or a list with one for each pass. They are joined in
             every corpus and saved with the model. Their tokenizer serves if the model is given none.
         progress: Whether to show a progress bar; by default, only on a terminal.

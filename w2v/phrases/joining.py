@@ -7,7 +7,6 @@ scores just the candidates in each sentence. It builds a new `Joiner` once that 
 
 from __future__ import annotations
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -21,7 +20,8 @@ from w2v.corpus.inputs import names_files, open_corpus
 from w2v.corpus.readers import LineSentence, decoded_sentences
 from w2v.corpus.source import Encodable, Reading, Source
 from w2v.corpus.tokenizers import split_text
-from w2v.formats.files import PathLike
+from w2v.formats.files import PathLike, is_local
+from w2v.formats.listing import list_files
 from w2v.phrases.counts import Parts, spelling, splits
 from w2v.phrases.joiner import JoinedSource, Joiner, ScoredPhrase, with_score
 from w2v.settings import Column, Tokenizer, worker_count
@@ -31,6 +31,13 @@ _COST_OF_A_CALL = 20
 _COST_OF_AN_EMPTY_JOINER = 200
 READING_DEFAULTS = {"tokenizer": None, "encoding": "utf-8", "unicode_errors": "strict", "column": None, "workers": None}
 """The attributes of a phrase model that say how it reads a corpus, with their defaults."""
+
+
+def _names_something(name: str) -> bool:
+    try:
+        return is_local(name) and bool(name) and list_files(name) is not None
+    except (OSError, ValueError):
+        return False
 
 
 class PhraseModel(ABC):
@@ -154,7 +161,7 @@ class PhraseModel(ABC):
             >>> list(phrases[[["new", "york"], ["new", "shoes"]]])
             [['new_york'], ['new', 'shoes']]
         """
-        if isinstance(tokens, str) and not os.path.exists(tokens):
+        if isinstance(tokens, str) and not _names_something(tokens):
             raise TypeError(f"expected a list of tokens, a corpus or the path of one, not the str {tokens!r:.60}")
         if isinstance(tokens, Encodable) or names_files(tokens) or is_frame(tokens):
             return PhrasedCorpus(self, tokens)

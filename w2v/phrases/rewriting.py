@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from w2v.corpus.inputs import open_files
 from w2v.corpus.source import Encodable, Piece, Reading, Source
 from w2v.corpus.spool import Recorded
-from w2v.corpus.text_files import TextFiles, list_files
 from w2v.formats.files import File, writing
 from w2v.formats.overlap import require_separate
 from w2v.parallel import ordered_map
@@ -35,7 +35,7 @@ def rewrite(files: File | list[File], output: File, reading: Reading, passes: Se
     """Learn phrases from a text, and write it out with them joined, line for line.
 
     Args:
-        files: The text: a file, a folder, or a list of either.
+        files: The text, in any form that `corpus_file=` takes. A table gives a line for each cell that has tokens.
         output: Where to write the result, in UTF-8.
         reading: How to decode and split the text.
         passes: The models that learn. Each learns from the text as the ones before it have joined it.
@@ -43,8 +43,8 @@ def rewrite(files: File | list[File], output: File, reading: Reading, passes: Se
     Raises:
         ValueError: `output` is one of the files.
     """
-    text = TextFiles(list_files(files), reading, blank=_BLANK)
-    require_separate([output], text.files)
+    text = open_files(files, reading, _BLANK)
+    require_separate([output], text.files_read())
     source: Source = Recorded(text)  # playing tokens back is faster than splitting the text again
     for phrases in passes:
         phrases.add_vocab(_Ready(source))

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from w2v.cli import options, output
 from w2v.compat.commands.flags import add_flags, shows_usage
 from w2v.corpus.source import Reading
-from w2v.corpus.text_files import list_files
+from w2v.formats.listing import list_files
 from w2v.machine import usable_cores
 from w2v.phrases import Phrases
 from w2v.phrases.rewriting import rewrite
@@ -38,6 +38,6 @@ def run(args: Namespace) -> None:
     )
     phrases.min_count = args.min_count
     print(f"Starting training using file {args.train}", file=messages, flush=True)
-    rewrite(args.train, args.output, Reading(usable_cores(), encoding=args.encoding), [phrases])
+    rewrite(args.train, args.output, Reading(usable_cores(), encoding=args.encoding, column=False), [phrases])
     if args.debug > 0:
         print(f"Words in train file: {phrases.corpus_word_count}", file=messages)

@@ -6,7 +6,7 @@ from typing import Any
 from w2v.cli import options, output
 from w2v.compat import word2vec_c
 from w2v.compat.commands.flags import add_flags, shows_usage
-from w2v.corpus.text_files import list_files
+from w2v.formats.listing import list_files
 from w2v.formats.vector_reader import read_counts
 
 _FLAGS = (
