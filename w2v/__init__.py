@@ -6,6 +6,8 @@ from types import ModuleType
 from w2v.compat.gensim_patch import patch_gensim, unpatch_gensim
 from w2v.cooccurrence import Cooccurrence
 from w2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
+from w2v.corpus.sessions import Sessions
+from w2v.corpus.walks import Walks
 from w2v.machine import simd
 from w2v.models import Word2Vec
 from w2v.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
@@ -28,7 +30,9 @@ __all__ = [
     "LineSentence",
     "PathLineSentences",
     "Phrases",
+    "Sessions",
     "Text8Corpus",
+    "Walks",
     "Word2Vec",
     "load_facebook_vectors",
     "patch_gensim",

@@ -317,3 +317,24 @@ def compose(
 
 def terminated_spans(data: NDArray[np.uint8], count: int, gap: int) -> NDArray[np.int64]:
     """The start and end of up to `count` texts in `data`, each of which is followed by a NUL and `gap` more bytes."""
+
+class Walker:
+    """Makes random walks on a graph, whose arrays csrc/graph/walks.h describes. Threads may share one."""
+
+    def __init__(
+        self,
+        starts: NDArray[np.int64],
+        targets: NDArray[np.uint32],
+        sums: NDArray[np.float64] | None,
+        symmetric: bool,
+        p: float,
+        q: float,
+    ) -> None: ...
+    def origins(self, first_round: int, rounds: int, seed: int) -> NDArray[np.uint32]:
+        """Every node once for each round, in that round's order."""
+
+    def walk(self, origins: NDArray[np.uint32], length: int, seed: int, first: int) -> NDArray[np.uint32]:
+        """The tokens of a walk from each origin. `first` is the number of the first walk within its epoch."""
+
+def recount(words: WordTable, tokens: NDArray[np.uint32]) -> WordTable:
+    """Count `tokens`, which `words` numbers, in a new table, and give them its ids in place."""

@@ -1,4 +1,4 @@
-"""Train a model on text."""
+"""Train a model on text, on sessions or on a graph."""
 
 import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
@@ -8,7 +8,7 @@ from typing import Any
 
 import w2v
 from w2v.callbacks import Callback, Checkpoint
-from w2v.cli import options, output, output_formats
+from w2v.cli import made_corpora, options, output, output_formats
 from w2v.formats.files import File
 from w2v.models import Word2Vec
 from w2v.phrases.frozen import FrozenPhrases, as_frozen
@@ -61,6 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-q", "--quiet", action="store_true", help="show neither the progress bar nor each epoch's loss"
     )
+    made_corpora.add_arguments(parser)
 
 
 def _resumed(path: str | None, parameters: dict[str, Any]) -> Word2Vec:
@@ -103,8 +104,12 @@ def _trained(args: Namespace, corpus: list[File]) -> Word2Vec:
     cluster = {"address": args.ray} | ({} if args.num_workers is None else {"num_workers": args.num_workers})
     if args.num_workers is not None and args.ray is None:
         raise ValueError("--num-workers counts Ray workers, so it needs --ray; --workers sets the threads")
+    if args.ray and vars(args).keys() & {"sessions", "walks"}:
+        raise ValueError("--sessions and --walks hold their table in one machine's memory, so they cannot use --ray")
     if args.resume is None:
-        start = partial(w2v.distributed.train, corpus, **cluster) if args.ray else partial(Word2Vec, None, corpus)
+        made = made_corpora.corpus_of(args, corpus, parameters)
+        start = partial(Word2Vec, made, corpus if made is None else None)
+        start = partial(w2v.distributed.train, corpus, **cluster) if args.ray else start
         model = start(callbacks=callbacks, progress=progress, phrases=args.phrases, **parameters)
     else:
         model = _resumed(args.resume or args.checkpoint, dict(parameters))
@@ -114,5 +119,6 @@ def _trained(args: Namespace, corpus: list[File]) -> Word2Vec:
         if args.ray:
             w2v.distributed.resume(model, corpus, workers=parameters.get("workers"), callbacks=callbacks, **cluster)
         else:
-            model.resume(corpus_file=corpus, callbacks=callbacks)
+            made = made_corpora.corpus_of(args, corpus, vars(model._settings()))
+            model.resume(made, corpus if made is None else None, callbacks)
     return model

@@ -62,6 +62,7 @@ class Delimited:
 
     Attributes:
         names: The cells of the header.
+        first_rows: The cells of that row and of some after it.
         has_header: Whether `batches` leaves that row out.
     """
 
@@ -75,6 +76,7 @@ class Delimited:
         self.has_header = found is not None
         self._separator, self._first = found or self._first_row(samples, tabs)
         self.names = self._first.cells
+        self.first_rows = [row.cells for row in samples[self._separator] if row.start >= self._first.start]
         if len(self.names) == 1:
             self._separator = _NO_SEPARATOR
         self._padded = f"{self._separator} " in self._head[self._hinted :][self._first.start : self._first.end]
