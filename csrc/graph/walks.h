@@ -15,7 +15,14 @@ typedef struct {
     /* What an edge's weight is multiplied by if it leads back to the node before, which is node2vec's 1 / p, and if
      * it leads to a node that is not a neighbour of the node before, which is 1 / q. */
     double back, away;
+    /* Unless `away` is 1, each node's neighbours as a hash set, with W2V_SLOTS_AN_EDGE slots for each of its edges. */
+    uint32_t *slots;
 } w2v_graph;
+
+enum { W2V_SLOTS_AN_EDGE = 2 };
+
+/* Fill graph->slots, for a graph of this many nodes. */
+void w2v_hash_neighbours(const w2v_graph *graph, uint32_t nodes);
 
 /* Write the numbers from 0 to nodes - 1, in the order that follows from `seed` and `round`. */
 void w2v_walk_order(uint32_t *order, uint32_t nodes, uint64_t seed, uint64_t round);

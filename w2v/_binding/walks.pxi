@@ -7,7 +7,10 @@ cdef extern from "graph/walks.h" nogil:
         const double *sums
         bint symmetric
         double back, away
+        uint32_t *slots
 
+    enum: W2V_SLOTS_AN_EDGE
+    void w2v_hash_neighbours(const w2v_graph *, uint32_t)
     void w2v_walk_order(uint32_t *, uint32_t, uint64_t, uint64_t)
     size_t w2v_walk(const w2v_graph *, const uint32_t *, size_t, size_t, uint64_t, uint64_t, uint32_t *)
 
@@ -23,11 +26,16 @@ cdef class Walker:
         self.nodes = starts.shape[0] - 1
         require(not targets.shape[0] or np.asarray(targets).max() < self.nodes, "edges that lead to nodes")
         require(sums is None or sums.shape[0] == targets.shape[0] + 1, "a sum before each edge and after the last")
-        self.arrays = starts, targets, sums
+        cdef uint32_t[::1] slots = np.empty(W2V_SLOTS_AN_EDGE * targets.shape[0], np.uint32)  # untouched if q is 1
+        self.arrays = starts, targets, sums, slots
         self.graph.starts, self.graph.targets, self.graph.sums = &starts[0], &targets[0], NULL
         if sums is not None:
             self.graph.sums = &sums[0]
         self.graph.symmetric, self.graph.back, self.graph.away = symmetric, 1 / p, 1 / q
+        self.graph.slots = &slots[0]
+        if self.graph.away != 1:
+            with nogil:
+                w2v_hash_neighbours(&self.graph, self.nodes)
 
     def origins(self, uint64_t first_round, size_t rounds, uint64_t seed):
         cdef uint32_t[::1] origins = np.empty(rounds * self.nodes, np.uint32)

@@ -53,10 +53,16 @@ class IntegerRows(Source):
 
 
 def _text_buffers(strings: Any) -> tuple[Array, Array]:
-    """The bytes of an Arrow array of large strings, and where in them each string starts and the last one ends."""
+    """The bytes of an Arrow array of strings, and where in them each string starts and the last one ends."""
     _, offsets, text = strings.buffers()
-    offsets = np.frombuffer(offsets, np.int64)[strings.offset : strings.offset + len(strings) + 1]
-    return np.frombuffer(text or b"", np.uint8), offsets
+    width = np.int64 if "large" in str(strings.type) else np.int32
+    offsets = np.frombuffer(offsets, width, strings.offset + len(strings) + 1)
+    return np.frombuffer(text or b"", np.uint8), offsets[strings.offset :].astype(np.int64, copy=False)
+
+
+def _integers(values: Any) -> Array:
+    """An Arrow array of integers as NumPy's. Its own `to_numpy` imports pandas, which takes half a second."""
+    return np.frombuffer(values.buffers()[1] or b"", str(values.type), values.offset + len(values))[values.offset :]
 
 
 def arrow_tokens(words: _core.WordTable, values: Any, reading: Reading) -> Tokens:
@@ -79,7 +85,7 @@ def arrow_tokens(words: _core.WordTable, values: Any, reading: Reading) -> Token
     if len(values) == 0:
         return np.empty(0, np.uint32)
     if arrow.types.is_integer(values.type):
-        return _encode_integers(words, values.to_numpy())
+        return _encode_integers(words, _integers(values))
     if not is_text(values.type):
         raise TypeError(f"a token must be a str or an int, not Arrow's {values.type}")
     return words.encode_strings(*_text_buffers(as_text(values, reading.encoding, reading.unicode_errors)))
@@ -110,11 +116,11 @@ class ArrowCells(Source):
             cells = cells.dictionary_decode() if arrow.types.is_dictionary(cells.type) else cells
             if cells.null_count == len(cells):
                 continue
+            cells = cells.drop_null() if cells.null_count else cells
             if is_list(cells.type):
-                cells = cells.drop_null()
-                yield from _slices(cells, cells.value_lengths().to_numpy(), PIECE_TOKENS)
+                yield from _slices(cells, _integers(cells.value_lengths()), PIECE_TOKENS)
             elif is_text(cells.type):
-                cells = as_text(cells, reading.encoding, reading.unicode_errors).drop_null()
+                cells = as_text(cells, reading.encoding, reading.unicode_errors)
                 yield from _slices(cells, np.diff(_text_buffers(cells)[1]), CHUNK)
             else:
                 raise TypeError(
@@ -125,7 +131,7 @@ class ArrowCells(Source):
         words = _core.WordTable()
         if not is_list(cells.type):
             return Piece(words, words.encode_cells(*_text_buffers(cells)), len(cells))
-        values, lengths = cells.flatten(), cells.value_lengths().to_numpy()
+        values, lengths = cells.flatten(), _integers(cells.value_lengths())
         if values.null_count:
             known = np.append(0, values.is_valid().to_numpy(zero_copy_only=False).cumsum())
             values, lengths = values.drop_null(), np.diff(known[lengths.cumsum()], prepend=0)

@@ -37,7 +37,7 @@ def _unquoted(token: str) -> str:
 
 
 def _may_be_lists(cells: Any) -> bool:
-    return cells.null_count < len(cells) and cells.drop_null()[0].as_py().lstrip().startswith("[")
+    return next((cell.as_py() for cell in cells if cell.is_valid), "").lstrip().startswith("[")
 
 
 @dataclass

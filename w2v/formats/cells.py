@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from w2v.extras import import_extra
@@ -85,21 +86,21 @@ def as_text(cells: Any, encoding: str, errors: str) -> Any:
         errors: What to do with bytes that cannot be decoded, as in `bytes.decode`.
 
     Returns:
-        An Arrow array of large strings.
+        An Arrow array of strings or of large strings.
 
     Raises:
         UnicodeDecodeError: A cell cannot be decoded.
     """
     arrow = import_extra("pyarrow", "arrow")
     encoding = "utf-8" if "string" in str(cells.type) else encoding
-    raw = cells.cast(arrow.large_binary())
     if encoding == "utf-8":
-        try:
-            return raw.cast(arrow.large_string())
-        except arrow.ArrowInvalid:
-            pass  # Python's decoder can say where the fault is, or mend it
+        with suppress(arrow.ArrowInvalid):  # Python's decoder can say where the fault is, or mend it
+            text = cells if cells.type in (arrow.string(), arrow.large_string()) else cells.cast(arrow.large_string())
+            text.validate(full=True)
+            return text
     try:
-        texts = [cell if cell is None else cell.decode(encoding, errors) for cell in raw.to_pylist()]
+        raw = cells.cast(arrow.large_binary()).to_pylist()
+        texts = [cell if cell is None else cell.decode(encoding, errors) for cell in raw]
     except UnicodeDecodeError as error:
         raise explained(error, "in a cell of the table", "Pass unicode_errors='replace' to go on") from None
     return arrow.array(texts, arrow.large_string())

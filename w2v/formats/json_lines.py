@@ -63,6 +63,12 @@ class JsonLines:
             return as_text(arrow.array(raw, arrow.large_binary()), "utf-8", self._errors)
         raise TypeError(f"the field {field!r} of {self._name} must hold text throughout, or lists of one type of token")
 
+    def _type_of(self, field: str) -> Any:
+        """The Arrow type of a field. Text is told apart here, because to infer a type Arrow imports pandas."""
+        if {type(row.get(field)) for row in self._sample} <= {str, type(None)}:
+            return import_extra("pyarrow", "arrow").large_string()
+        return self._column(self._sample, field).type
+
     def _stretches(self) -> Iterator[tuple[str, int]]:
         lines = 0
         for text in chain([self._head], self._texts):
@@ -74,7 +80,7 @@ class JsonLines:
         arrow, parser = import_extra("pyarrow", "arrow"), import_extra("pyarrow.json", "arrow")
         fields = [choose_column(self.names, each, self._name) for each in wanted]
         # Arrow is told the types, and passes over the other fields, so that those may hold anything.
-        schema = arrow.schema({field: self._column(self._sample, field).type for field in fields})
+        schema = arrow.schema({field: self._type_of(field) for field in fields})
         options = parser.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
 
         def parse(stretch: tuple[str, int]) -> list[Any]:
