@@ -20,7 +20,8 @@ import ray
 from ray.cluster_utils import Cluster
 
 from tests.helpers import ROOT, assert_same_model, every_mode, topic_purity, topics, write_corpus
-from w2v import Word2Vec, distributed
+from tests.test_archives import pack
+from w2v import Phrases, Word2Vec, distributed
 from w2v.backends.ray import crew, shares
 from w2v.backends.ray.cluster import connected, offline
 from w2v.backends.ray.exchange import Timetable, rounds_an_epoch
@@ -147,6 +148,21 @@ class TestOnTwoNodes:
                 yield cluster
             finally:
                 cluster.shutdown()
+
+    @pytest.mark.parametrize("form", ["table", "archives"])
+    def test_tables_archives_and_phrases(self, cluster, tmp_path, form):
+        lines = [" ".join(sentence).upper() + "! New York" for sentence in topics(2000)]
+        if form == "table":
+            (files := tmp_path / "posts.csv").write_text("id;body\n" + "".join(f"1;{line}\n" for line in lines))
+        else:
+            for name, part in (("a.zip", lines[:1000]), ("b.zip", lines[1000:])):
+                pack(tmp_path / name, {"posts.txt": "\n".join(part).encode() + b"\xff", "picture": bytes(99)})
+            files = tmp_path / "*.zip"
+        reading = {"column": "body"} if form == "table" else {"unicode_errors": "ignore"}
+        reading["phrases"] = Phrases(["new york"] * 9, min_count=1, threshold=0.1, tokenizer="simple")
+        model = distributed.train(files, 2, cluster.address, **SETTINGS, **reading)
+        assert model.corpus_count == model.wv.get_vecattr("new_york", "count") == 2000
+        assert len(model.wv) == 51 and model.corpus_total_words == 42_000
 
     @every_mode
     def test_the_result_is_an_ordinary_model(self, cluster, corpus, mode):

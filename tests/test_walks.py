@@ -73,6 +73,7 @@ TEXTS = {
     "commas.edges": "% A graph\n0,1,1\n0,2,3\n2,0,1\n",
     "gephi.csv": "Id;Target;Source;Weight\n7;1;0;1\n8;2;0;4\n",
     "padded.csv": "first, second, weight\n0, 1, 1\n0, 2, 4\n0,,4\n",
+    "titled.csv": "My graph,,\n,,\nsource,target,weight\n0,1.0,1\n0,2.0,4\n",
     "spaces.csv": "0 1 1\n0 2 4\n",
     "a.jsonl": '{"weight": 1, "src": 0, "dst": 1}\n{"src": 0, "dst": 2, "weight": 4.0}',
 }

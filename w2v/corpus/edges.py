@@ -30,7 +30,7 @@ _COMMENT = re.compile(r"^[#%](?:[ \t#%][^\r\n]*|(?=[\r\n]))", re.MULTILINE)  # '
 _ATTRIBUTES = re.compile(r"[ \t]\{[^\r\n]*\}")  # NetworkX ends each line with the edge's attributes, as a dict
 _WEIGHT_ATTRIBUTE = re.compile(r"'weight': (?:np\.\w+\()?([^,)}]+)")
 _USUAL_NAMES = (("source", "target"), ("src", "dst"), ("from", "to"), ("head", "tail"), ("node1", "node2"))
-_ROWS_SAMPLED = 50
+_ROWS_SAMPLED, _TITLE_ROWS = 50, 10
 
 
 @dataclass(frozen=True)
@@ -206,7 +206,7 @@ class Edges:
             wanted = [0, 1] if self._columns.weight is False else [0, 1, 2]
             self._add_lines((_ATTRIBUTES.sub(_weight_in, text) for text in texts), opened.name, wanted)
         elif _is_delimited(lines, opened.kind is Kind.DELIMITED):
-            self._add_delimited(texts, opened)
+            self._add_delimited(texts, opened, lines)
         else:
             rows = [line.split() for line in lines]
             header = rows[0] if self._names_chosen() or _is_header(rows) else None
@@ -218,8 +218,11 @@ class Edges:
     def _names_chosen(self) -> list[str]:
         return [each for each in vars(self._columns).values() if isinstance(each, str) and position_in(each) is None]
 
-    def _add_delimited(self, texts: Iterable[str], opened: Opened) -> None:
-        table = Delimited(texts, opened.name, self._names_chosen(), suffix_of(opened.name) == ".tsv")
+    def _add_delimited(self, texts: Iterable[str], opened: Opened, lines: list[str]) -> None:
+        # These two names show where the header is, even under a title. The other usual ones are common words.
+        titled = any({"source", "target"} <= set(re.findall(r"\w+", line.lower())) for line in lines[:_TITLE_ROWS])
+        names = self._names_chosen() or (["source", "target"] if titled else [])
+        table = Delimited(texts, opened.name, names, suffix_of(opened.name) == ".tsv")
         table.has_header |= _is_header(table.first_rows)
         self._add_table(table, table.names if table.has_header else None)
 

@@ -104,7 +104,7 @@ def number_ids(words: _core.WordTable, cells: Any, name: object, reading: Readin
 
     Args:
         words: The table that numbers the ids, in order of first sight.
-        cells: An Arrow array of texts or whole numbers, without nulls.
+        cells: A `trimmed` Arrow array of texts or whole numbers, without nulls.
         name: What an error should call the column.
         reading: How to decode bytes.
 
@@ -114,9 +114,12 @@ def number_ids(words: _core.WordTable, cells: Any, name: object, reading: Readin
     Raises:
         TypeError: The cells are of another type.
     """
-    arrow = import_extra("pyarrow", "arrow")
+    arrow, compute = import_extra("pyarrow", "arrow"), import_extra("pyarrow.compute", "arrow")
+    # pandas turns a column of integers into floats as soon as one of them is missing, and so writes 7 as 7.0.
+    has_point = is_text(cells.type) and len(cells) and cells[0].as_py().endswith(".0")
+    if has_point and compute.all(compute.match_substring_regex(cells, r"^-?\d+\.0$")).as_py():
+        cells = compute.utf8_slice_codeunits(cells, 0, -2)
     try:
-        # pandas turns a column of integers into floats as soon as one of them is missing.
         cells = cells.cast(arrow.int64()) if arrow.types.is_floating(cells.type) else cells
         return arrow_tokens(words, cells, reading) >> np.uint32(1)
     except (TypeError, arrow.ArrowInvalid):
