@@ -21,7 +21,8 @@ from ray.cluster_utils import Cluster
 
 from tests.helpers import ROOT, assert_same_model, every_mode, topic_purity, topics, write_corpus
 from tests.test_archives import pack
-from w2v import Phrases, Word2Vec, distributed
+from tests.test_walks import CLIQUES, Stop
+from w2v import Phrases, Sessions, Walks, Word2Vec, distributed
 from w2v.backends.ray import crew, shares
 from w2v.backends.ray.cluster import connected, offline
 from w2v.backends.ray.exchange import Timetable, rounds_an_epoch
@@ -163,6 +164,19 @@ class TestOnTwoNodes:
         model = distributed.train(files, 2, cluster.address, **SETTINGS, **reading)
         assert model.corpus_count == model.wv.get_vecattr("new_york", "count") == 2000
         assert len(model.wv) == 51 and model.corpus_total_words == 42_000
+
+    def test_sessions(self, cluster):
+        events = np.random.default_rng(0).integers([9000, 50, 99], size=(300_000, 3))
+        model = distributed.train(Sessions(events), 2, cluster.address, **SETTINGS | {"epochs": 1})
+        assert (model.corpus_count, model.history[0].words) == (9000, 300_000)
+
+    def test_walks_are_new_in_each_epoch_and_resume(self, cluster):
+        walks = Walks([*CLIQUES, *((b, a) for a, b in CLIQUES), (5, "end")], 800, 20, directed=True)
+        model = distributed.train(walks, 2, cluster.address, callbacks=[Stop()], **SETTINGS)
+        distributed.resume(model, walks, 2, cluster.address, workers=1, callbacks=[Callback()])
+        lengths = [sum(map(len, walks.epoch(number))) for number in range(3)]
+        assert [epoch.words for epoch in model.history] == lengths and len(set(lengths)) == 3
+        assert all(model.wv.most_similar(node)[0][0] // 10 == node // 10 for node in range(21, 30))
 
     @every_mode
     def test_the_result_is_an_ordinary_model(self, cluster, corpus, mode):

@@ -12,6 +12,7 @@ from scipy import sparse, stats
 
 from tests.helpers import assert_same_model, small
 from w2v import Walks, Word2Vec
+from w2v.callbacks import Callback
 from w2v.corpus import walks as module
 
 
@@ -141,6 +142,11 @@ def test_walks_follow_from_the_seed_and_the_epoch_alone(monkeypatch):
     for size in (100, 1000):
         monkeypatch.setattr(module, "PIECE_TOKENS", size)
         assert list(pickle.loads(pickle.dumps(walks)).epoch(1)) == second
+
+
+class Stop(Callback):
+    def on_epoch_end(self, model):
+        model.stop_training = len(model.history) == 2
 
 
 def test_nodes_of_the_wrong_type_are_refused():

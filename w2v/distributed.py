@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 from w2v.backends.ray.cluster import connected
 from w2v.backends.ray.crew import Crew
-from w2v.backends.ray.shares import divide
+from w2v.backends.ray.shares import Share, divide, take_turns
+from w2v.corpus.sessions import Sessions
+from w2v.corpus.walks import Walks
 from w2v.formats.files import PathLike
 from w2v.formats.listing import list_files
 from w2v.models import Word2Vec
@@ -17,15 +19,15 @@ from w2v.settings import Settings, whole_number, worker_count
 
 __all__ = ["resume", "train"]
 
+Corpus: TypeAlias = PathLike | Sequence[PathLike] | Sessions | Walks
 
-def train(
-    paths: PathLike | Sequence[PathLike], num_workers: int = 2, address: str | None = None, **parameters: Any
-) -> Word2Vec:
-    """Build a vocabulary and train a model on files, with `num_workers` processes that each read a share.
+
+def train(paths: Corpus, num_workers: int = 2, address: str | None = None, **parameters: Any) -> Word2Vec:
+    """Build a vocabulary and train a model, with `num_workers` processes that each read a share.
 
     Args:
         paths: Files in any form that `corpus_file=` takes, apart from open ones. Every node must have them under the
-            same names.
+            same names. Or a `Sessions` or a `Walks`, of which each worker is sent a copy.
         num_workers: Ray workers. One for each machine is best.
         address: That of a running cluster, as in 'head:6379' or 'auto', or 'local' to start Ray on this machine for
             this call. Without one, the program's own `ray.init` holds, then RAY_ADDRESS, then 'local'.
@@ -50,7 +52,7 @@ def train(
 
 def resume(
     checkpoint: PathLike | Word2Vec,
-    paths: PathLike | Sequence[PathLike],
+    paths: Corpus,
     num_workers: int = 2,
     address: str | None = None,
     workers: int | None = None,
@@ -82,10 +84,14 @@ def resume(
 
 @contextmanager
 def _crew(
-    paths: PathLike | Sequence[PathLike], num_workers: int, address: str | None, threads: int | None, settings: Settings
+    paths: Corpus, num_workers: int, address: str | None, threads: int | None, settings: Settings
 ) -> Iterator[Crew]:
     """The back end, for the length of a `with` block. The arguments are checked first, since Ray is slow to start."""
     threads = None if threads in (None, -1) else worker_count(threads)
-    shares = divide(list_files(paths), whole_number("num_workers", num_workers, 1), settings.encoding, settings.column)
+    num_workers = whole_number("num_workers", num_workers, 1)
+    if isinstance(paths, Sessions | Walks):
+        shares: Sequence[Share] = take_turns(paths, num_workers)
+    else:
+        shares = divide(list_files(paths), num_workers, settings.encoding, settings.column)
     with connected(address) as ray, Crew(ray, settings, shares, threads) as crew:
         yield crew

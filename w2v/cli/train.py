@@ -104,21 +104,19 @@ def _trained(args: Namespace, corpus: list[File]) -> Word2Vec:
     cluster = {"address": args.ray} | ({} if args.num_workers is None else {"num_workers": args.num_workers})
     if args.num_workers is not None and args.ray is None:
         raise ValueError("--num-workers counts Ray workers, so it needs --ray; --workers sets the threads")
-    if args.ray and vars(args).keys() & {"sessions", "walks"}:
-        raise ValueError("--sessions and --walks hold their table in one machine's memory, so they cannot use --ray")
     if args.resume is None:
         made = made_corpora.corpus_of(args, corpus, parameters)
-        start = partial(Word2Vec, made, corpus if made is None else None)
-        start = partial(w2v.distributed.train, corpus, **cluster) if args.ray else start
+        start = partial(Word2Vec, made, None if made else corpus)
+        start = partial(w2v.distributed.train, made or corpus, **cluster) if args.ray else start
         model = start(callbacks=callbacks, progress=progress, phrases=args.phrases, **parameters)
     else:
         model = _resumed(args.resume or args.checkpoint, dict(parameters))
         model.progress = progress
         if args.phrases and not _same_phrases(model.phrases, as_frozen(args.phrases)):
             raise ValueError(f"the checkpoint was not trained with the phrases in {args.phrases}")
+        made, threads = made_corpora.corpus_of(args, corpus, vars(model._settings())), parameters.get("workers")
         if args.ray:
-            w2v.distributed.resume(model, corpus, workers=parameters.get("workers"), callbacks=callbacks, **cluster)
+            w2v.distributed.resume(model, made or corpus, workers=threads, callbacks=callbacks, **cluster)
         else:
-            made = made_corpora.corpus_of(args, corpus, vars(model._settings()))
-            model.resume(made, corpus if made is None else None, callbacks)
+            model.resume(made, None if made else corpus, callbacks)
     return model

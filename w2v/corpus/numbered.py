@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from w2v import _core
@@ -46,9 +46,13 @@ class Numbered(Source):
 
         return ordered_map(piece, self.jobs(0), min(self.workers, MOST_READERS))
 
-    def in_rows(self, epoch: int, rows: Tokens) -> Iterator[Tokens]:
-        """Yield the tokens of one `epoch`, numbered by `rows`, which has an entry for each of `words`."""
-        return ordered_map(partial(_renumbered, rows), self.jobs(epoch), self.workers)
+    def of_epoch(self, epoch: int) -> Numbered:
+        """Return the corpus whose tokens are always those of this `epoch`."""
+        return replace(self, jobs=lambda _: self.jobs(epoch), changes=False)
+
+    def in_rows(self, rows: Tokens) -> Iterator[Tokens]:
+        """Yield the tokens of `pieces` with no word tables, numbered by `rows`, which has an entry for each word."""
+        return ordered_map(partial(_renumbered, rows), self.jobs(0), self.workers)
 
 
 def _renumbered(rows: Tokens, job: Job) -> Tokens:

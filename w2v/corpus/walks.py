@@ -131,9 +131,7 @@ class Walks(Encodable):
     def epoch(self, number: int) -> Iterator[list[Key]]:
         """Return the walks, as lists of nodes, that a model trains on once it has had `number` epochs."""
         number = whole_number("number", number, 0)
-        source = self._source(Reading(usable_cores()))
-        source.jobs = lambda _: self._jobs(number)
-        return decoded_sentences(source.pieces())
+        return decoded_sentences(self._source(Reading(usable_cores())).of_epoch(number).pieces())
 
     def __iter__(self) -> Iterator[list[Key]]:
         """Yield the walks of epoch 0."""

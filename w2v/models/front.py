@@ -236,7 +236,7 @@ class Model(Saved):
                     self._adopt(backend.take_census(settings.max_vocab_size, self._survivors()))
                 check = self._fit_check()
                 backend.encode(check.rows, check)
-                if run is not None:
+                if run is not None and not backend.changes:
                     run.require_same_corpus(backend.tokens)
                 check.finish()
                 return self._run(backend, callbacks, run)

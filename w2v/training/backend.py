@@ -44,6 +44,9 @@ class Backend(Protocol):
 class RemoteBackend(Backend, Protocol):
     """A back end whose corpus is on other machines, so that it must also count and encode the corpus itself."""
 
+    changes: bool
+    """Whether each epoch has other tokens, so that the corpus's length says nothing of whether it is a run's own."""
+
     def take_census(self, most_words: int | None, survivors: Survivors) -> Census:
         """Count the corpus.
 

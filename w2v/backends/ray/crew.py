@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import astuple, replace
 from functools import partial
@@ -12,10 +12,11 @@ from typing import Any, TypeVar
 
 from w2v.backends.ray.exchange import ALL_ROWS, Exchange
 from w2v.backends.ray.replica import Replica, Restarted, Start
-from w2v.backends.ray.shares import Extent
+from w2v.backends.ray.shares import Share, Turns
 from w2v.corpus.census import Census, Survivors, combine, counter
 from w2v.corpus.fit import Findings, FitCheck
 from w2v.corpus.source import Reading
+from w2v.formats.files import File
 from w2v.settings import Settings
 from w2v.training import tuning
 from w2v.training.backend import Advance
@@ -37,8 +38,12 @@ class Crew(AbstractContextManager["Crew"]):
         threads: Each actor's threads, or None for its share of the cluster's cores.
     """
 
-    def __init__(self, ray: Any, settings: Settings, shares: list[list[Extent]], threads: int | None) -> None:
-        self._ray, self.tokens, self.files = ray, 0, [extent.path for share in shares for extent in share]
+    def __init__(self, ray: Any, settings: Settings, shares: Sequence[Share], threads: int | None) -> None:
+        self._ray, self.tokens, self.changes = ray, 0, False
+        self.files: Sequence[File] = [extent.path for share in shares if isinstance(share, list) for extent in share]
+        if isinstance(shares[0], Turns):
+            source = shares[0]._source(Reading())
+            self.files, self.changes = source.files, source.changes
         self._rows: Mapping[Any, int] = {}
         cores = [node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]]
         # `fair` is the most cores that every worker can have, given that each must fit on one node.

@@ -8,16 +8,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2v import _core
-from w2v.arrays import aligned_zeros
+from w2v.arrays import Tokens, aligned_zeros
 from w2v.backends.blocks import Pass
 from w2v.backends.local import local_backend
 from w2v.backends.ray.exchange import Exchange
-from w2v.backends.ray.shares import Extent
+from w2v.backends.ray.shares import Share, Turns
 from w2v.corpus.census import Census
 from w2v.corpus.epochs import Stored
 from w2v.corpus.fit import Findings, FitCheck
 from w2v.corpus.inputs import open_source
+from w2v.corpus.numbered import Numbered
 from w2v.corpus.source import Reading, Source
+from w2v.corpus.spool import Spool
 from w2v.machine import simd
 from w2v.training.run import Stage, Tally
 from w2v.training.spec import Spec
@@ -53,14 +55,17 @@ class Replica:
         number: Its place among the replicas, from 0.
     """
 
-    def __init__(self, share: list[Extent], reading: Reading, number: int) -> None:
+    def __init__(self, share: Share, reading: Reading, number: int) -> None:
         self._share, self._reading, self._number = share, reading, number
         self._matrices: Matrices = {}
         self._census: Census | None = None
         self._encoded: Stored | None = None
         self._findings: Findings | None = None
+        self._renewed: tuple[Numbered, Tokens] | None = None  # a share that differs by epoch, and its words' rows
 
     def _source(self) -> Source:
+        if isinstance(self._share, Turns):
+            return open_source(self._share, None, self._reading)
         return open_source(None, [extent.to_read() for extent in self._share], self._reading)
 
     def check_files(self) -> None:
@@ -84,6 +89,8 @@ class Replica:
             self._encoded = Stored.encode(self._source(), rows, check)
         else:
             self._encoded = Stored.from_census(self._source(), census, census.words.look_up(rows), check)
+        if isinstance(source := self._source(), Numbered) and source.changes:
+            self._renewed = source, source.words.look_up(rows)
         self._findings = check.findings
         return self._findings
 
@@ -99,6 +106,13 @@ class Replica:
         """
         if self._encoded is None:
             raise Restarted
+        if self._renewed:  # they are stored, because the rounds must know the exact length of the pass
+            source, rows_of_words = self._renewed
+            spool, count = Spool(), 0
+            for tokens in source.of_epoch(start.stage.earlier_epochs).in_rows(rows_of_words):
+                spool.append(tokens)
+                count += len(tokens)
+            self._encoded = Stored(spool, count)
         settings, self._exchange = start.spec.settings, start.exchange
         self._last_merged = {name: np.array(rows) for name, rows in owned.items()}
         if {name: matrix.shape for name, matrix in self._matrices.items()} != start.shapes:

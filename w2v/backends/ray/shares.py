@@ -1,4 +1,4 @@
-"""Dividing corpus files among workers, in order and by size."""
+"""Dividing a corpus among workers: files in order and by size, and sessions or walks by turns."""
 
 import codecs
 import io
@@ -6,7 +6,13 @@ import logging
 import os
 import re
 from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TypeAlias
 
+from w2v.corpus.numbered import Numbered
+from w2v.corpus.sessions import Sessions
+from w2v.corpus.source import Encodable, Reading
+from w2v.corpus.walks import Walks
 from w2v.formats.files import File, is_local, is_path, is_plain, is_replaceable, local_path, name_of, outermost
 from w2v.formats.listing import Kind, Listed, open_each
 from w2v.formats.text import LONGEST_TOKEN
@@ -59,6 +65,36 @@ class _Range(io.RawIOBase):
             data = stream.read(min(size, self._end - self._at))
         self._at += len(data)
         return data
+
+
+@dataclass(frozen=True)
+class Turns(Encodable):
+    """One worker's turns at the jobs that make a corpus. Each worker gets a copy of all the events or edges.
+
+    Attributes:
+        corpus: The whole corpus.
+        number: The worker's place among the workers, from 0.
+        workers: How many take turns.
+    """
+
+    corpus: Sessions | Walks
+    number: int
+    workers: int
+
+    def _source(self, reading: Reading) -> Numbered:
+        whole = self.corpus._source(reading)
+        return replace(whole, jobs=lambda epoch: islice(whole.jobs(epoch), self.number, None, self.workers))
+
+
+Share: TypeAlias = list[Extent] | Turns
+
+
+def take_turns(corpus: Sessions | Walks, workers: int) -> list[Turns]:
+    """Return a share of `corpus` for each of the `workers`, or fewer shares if it is too short for so many."""
+    busy = len(list(islice(corpus._source(Reading()).jobs(0), workers)))
+    if busy < workers:
+        logger.warning("the corpus is so short that it gives work to only %d of %d workers", busy, workers)
+    return [Turns(corpus, number, busy) for number in range(busy)]
 
 
 def _whole(file: File) -> Extent:
