@@ -60,10 +60,12 @@ def write(path: Path, copies: int) -> None:
     FORMS[path.name](path, enumerate(lines * copies))
 
 
-def train(path: Path, epochs: int) -> tuple[float, int]:
-    """The seconds, with the import of Arrow, and the peak megabytes."""
+def train(path: Path, epochs: int, copies: int = 1) -> tuple[float, int]:
+    """The seconds, with the import of Arrow, and the peak megabytes. The vocabulary is that of one copy."""
     started = time.perf_counter()
-    w2v.Word2Vec(corpus_file=path, column=None if path.suffix == ".txt" else "body", epochs=epochs)
+    w2v.Word2Vec(
+        corpus_file=path, column=None if path.suffix == ".txt" else "body", epochs=epochs, min_count=5 * copies
+    )
     return time.perf_counter() - started, measure.peak_megabytes()
 
 
@@ -82,7 +84,7 @@ def main() -> None:
             plain, large = plain or seconds, ""
             if args.copies:
                 measure.in_fresh_process(write, path, args.copies)
-                large = f"{measure.in_fresh_process(train, path, 1)[1]} MB"
+                large = f"{measure.in_fresh_process(train, path, 1, args.copies)[1]} MB"
             measure.print_row(name, f"{seconds:.3g} s", f"{seconds / plain:.2f}×", f"{peak} MB", large)
 
 

@@ -101,7 +101,7 @@ def test_edges_in_memory(tmp_path):
 
 def test_any_ids_and_lone_nodes(tmp_path):
     assert Walks([("new york", 7), (2**70, (1, 2)), ("7", None)]).nodes == ["new york", 7, 2**70, "(1, 2)"]
-    (tmp_path / "a.adjlist").write_text("0 1 2\n1 0\n#tag\n")
+    (tmp_path / "a.adjlist").write_text("#make.py --small\n# GMT\n#\n0 1 2\n1 0\n#tag\n")
     assert steps(tmp_path / "a.adjlist") == PLAIN | {("#tag", "#tag"): 10}
     (tmp_path / "cities.txt").write_text("New York\tLos Angeles\nRome\t007\n")
     assert set(Walks(tmp_path / "cities.txt").nodes) == {"New York", "Los Angeles", "Rome", "007"}

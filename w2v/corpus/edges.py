@@ -26,7 +26,8 @@ from w2v.formats.text import split_lines, whole_lines
 from w2v.settings import Column
 
 logger = logging.getLogger(__name__)
-_COMMENT = re.compile(r"^[#%](?:[ \t#%][^\r\n]*|(?=[\r\n]))", re.MULTILINE)  # '#python' is a node
+# A word such as #python is a node, except on a line above a comment, which is where NetworkX writes a program's name.
+_COMMENT = re.compile(r"^[#%](?:[ \t#%][^\r\n]*|(?=[\r\n])|[^\r\n]*(?=\r?\n# ))", re.MULTILINE)
 _ATTRIBUTES = re.compile(r"[ \t]\{[^\r\n]*\}")  # NetworkX ends each line with the edge's attributes, as a dict
 _WEIGHT_ATTRIBUTE = re.compile(r"'weight': (?:np\.\w+\()?([^,)}]+)")
 _USUAL_NAMES = (("source", "target"), ("src", "dst"), ("from", "to"), ("head", "tail"), ("node1", "node2"))
