@@ -116,3 +116,13 @@ def cora() -> Path:
 def blogcatalog() -> Path:
     graph = unpacked("graphs/blogcatalog.adjlist")
     return cached("blogcatalog.txt", lambda path: np.savetxt(path, random_walks(graph, 10, 40), fmt="%d"))
+
+
+def all_sessions() -> list[list[str]]:
+    return [line.split() for line in unpacked("beauty-sessions.txt").read_text().splitlines()]
+
+
+def beauty() -> Path:
+    """Each user's items, less the last one."""
+    lines = (" ".join(session[:-1]) + "\n" for session in all_sessions())
+    return cached("beauty-train.txt", lambda path: path.write_text("".join(lines)))

@@ -70,3 +70,20 @@ def baskets(vectors: Any) -> Scores:
         if len(items) > 1:
             hits.append(any(key in items[1:] for key, _ in vectors.most_similar(items[0], topn=20)))
     return {"hit rate": 100 * float(np.mean(hits))}
+
+
+def next_item_recall(vectors: Any, queries: np.ndarray, targets: np.ndarray) -> float:
+    """How often a session's last item is among the ten unseen ones whose `targets` best match its row of `queries`."""
+    rows, sessions, hits = vectors.key_to_index, corpora.all_sessions(), 0
+    for start in range(0, len(sessions), 1000):
+        for products, (*seen, last) in zip(queries[start : start + 1000] @ targets.T, sessions[start:], strict=False):
+            products[[rows[item] for item in seen]] = -np.inf
+            hits += last in rows and (products > products[rows[last]]).sum() < 10
+    return 100 * float(hits) / len(sessions)
+
+
+def beauty(vectors: Any) -> Scores:
+    """Recall@10 of each user's last item, by cosine from the one before it."""
+    unit = vectors.get_normed_vectors()
+    before = [vectors.key_to_index[session[-2]] for session in corpora.all_sessions()]
+    return {"recall@10": next_item_recall(vectors, unit[before], unit)}

@@ -16,12 +16,12 @@ static void *take(size_t bytes)
 static int train(void)
 {
     struct {
-        int64_t words, size, tokens, ns, hs, softmax, sg, cbow_mean, left, right, negative, private_rows, plan, locked,
+        int64_t words, size, tokens, ns, hs, softmax, sg, cbow_mean, left, right, negative, private_rows, plan, rated,
             seed;
         double alpha;
     } *p = take(sizeof *p);
     size_t words = (size_t)p->words, floats = words * (size_t)p->size;
-    float *weights = take(3 * floats * sizeof(float)), *locks = take(words * sizeof(float));
+    float *weights = take(3 * floats * sizeof(float)), *rates = take(3 * words * sizeof(float));
     int64_t *counts = take(words * sizeof *counts);
     w2v_block block = {take((size_t)p->tokens * sizeof(w2v_token)),
                        (uint32_t)p->tokens,
@@ -49,7 +49,9 @@ static int train(void)
         .words = (uint32_t)words,
         .size = (uint32_t)p->size,
         .input = weights,
-        .locks = p->locked ? locks : NULL,
+        .input_rates = p->rated ? rates : NULL,
+        .output_rates = p->rated ? rates + words : NULL,
+        .node_rates = p->rated ? rates + 2 * words : NULL,
         .skip_gram = p->sg,
         .cbow_mean = p->cbow_mean,
         .left = (uint32_t)p->left,

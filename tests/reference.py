@@ -34,14 +34,14 @@ def window_loss(inputs, context, objectives, sg, cbow_mean):
     return total, d_inputs, d_outputs
 
 
-def descend(inputs, context, objectives, sg, cbow_mean, alpha, locks):
-    """One step, in place. Returns the loss before it."""
+def descend(inputs, context, objectives, sg, cbow_mean, alpha, input_rates, output_rates):
+    """One step, in place, with a rate for each input row and each row of each objective. Returns the loss before it."""
     loss, d_inputs, d_outputs = window_loss(inputs, context, objectives, sg, cbow_mean)
     # CBOW departs from the plain gradient by a factor: as word2vec.c does for a mean, and gensim for a sum.
     factor = 1 if sg else len(context) if cbow_mean else 1 / len(context)
-    inputs -= alpha * factor * locks[:, None] * d_inputs
-    for (_, matrix, _, _), d_matrix in zip(objectives, d_outputs, strict=True):
-        matrix -= alpha * d_matrix
+    inputs -= alpha * factor * input_rates[:, None] * d_inputs
+    for (_, matrix, _, _), d_matrix, rates in zip(objectives, d_outputs, output_rates, strict=True):
+        matrix -= alpha * rates[:, None] * d_matrix
     return loss
 
 

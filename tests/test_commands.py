@@ -145,7 +145,7 @@ def test_word2vec_writes_the_originals_files(cli, corpus):
     assert "Vocab size: 51\nWords in train file: 42000" in cli(*common, "-output", "v", "-save-vocab", "vocab").out
     assert Path("vocab").read_text().startswith("</s> 2000\nw")
     assert re.match(r"51 8\n</s> (\S+ ){8}\nw", Path("v").read_text())
-    expected = small(topics(), alpha=0.05, min_alpha=5e-6).wv
+    expected = small(topics(), alpha=0.05, min_alpha=5e-6, shuffle=False).wv
     assert KeyedVectors.load_word2vec_format("v").vectors[1:].tolist() == expected.vectors.tolist()
     cli(*common, "-output", "b", "-read-vocab", "vocab", "-binary", 1, "-cbow", 0, "-hs", 1, "-negative", 0, "-iter", 2)
     assert re.match(rb"51 8\n</s> .{32}\nw", Path("b").read_bytes(), re.DOTALL)

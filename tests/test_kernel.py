@@ -17,8 +17,8 @@ CASES = [
     {"sides": (4, 0)},
     {"sides": (0, 1)},
     {"cbow_mean": False},
-    {"locked": True},
-    {"locked": True, "cbow_mean": False, "sides": (12, 12), "negative": 30},
+    {"rated": True},
+    {"rated": True, "cbow_mean": False, "sides": (12, 12), "negative": 30},
     {"private": 7},
 ]
 SIZES = [*range(1, 35), 40, 48, 50, 56, 57, 64, 65, 100, 112, 113, 128, 224, 225, 300, 512, 768]
@@ -43,7 +43,7 @@ def test_reference_has_the_gradient_of_its_loss(function, sg, cbow_mean):
 
 
 Problem = namedtuple(
-    "Problem", "weights counts locks tokens objective sg cbow_mean sides negative private plan alpha sharing"
+    "Problem", "weights counts rates tokens objective sg cbow_mean sides negative private plan alpha sharing"
 )
 
 
@@ -54,6 +54,8 @@ def train_here(simd, problem):
         objectives |= {"negative": problem.negative, "unigram": _core.UnigramTable(problem.counts, 0.75)}
     if "hs" in problem.objective:
         objectives |= {"nodes": problem.weights[2], "paths": _core.HuffmanPaths(_core.huffman_tree(problem.counts))}
+    if problem.rates is not None:
+        objectives |= zip(["input_rates", "output_rates", "node_rates"], problem.rates, strict=True)
     network = _core.Network(
         input=problem.weights[0],
         keep=np.full(len(problem.counts), ALWAYS, np.uint32),
@@ -62,7 +64,6 @@ def train_here(simd, problem):
         shrink_windows=False,
         left=problem.sides[0],
         right=problem.sides[1],
-        locks=problem.locks,
         sharing=problem.sharing,
         **objectives,
     )
@@ -82,7 +83,7 @@ def check_kernel(
     sides=(3, 3),
     negative=5,
     cbow_mean=True,
-    locked=False,
+    rated=False,
     private=0,
     longest=30,
     plan=8,
@@ -93,8 +94,11 @@ def check_kernel(
     rng = np.random.default_rng(size + words)
     counts = rng.integers(1, 10 ** rng.integers(1, 6, words))
     start = (rng.standard_normal((3, words, size)) * 0.8 / size**0.25).astype(np.float32)
-    start[0] /= 1 if cbow_mean else 3
-    locks = rng.choice([0, 0.5, 1], words).astype(np.float32) if locked else np.ones(words, np.float32)
+    start[0] /= 1 if cbow_mean or sg else 3
+    rates = np.ones((3, words), np.float32)
+    if rated:
+        rates[0], rates[1:] = rng.choice([0, 1, 2], words), rng.choice([1, 1.5, 2], (2, words))
+    output_rates = [rates[2]] * ("hs" in objective) + [rates[1]] * (objective != "hs")
     sentences = [rng.integers(words, size=length).tolist() for length in (1, 2, longest, 7)]
     unigram, paths = _core.UnigramTable(counts, 0.75), _core.HuffmanPaths(_core.huffman_tree(counts))
 
@@ -113,14 +117,16 @@ def check_kernel(
             if objective == "softmax":
                 objectives.append((reference.softmax_loss, expected[1], np.arange(words), np.arange(words) == word))
             if context:
-                loss += reference.descend(expected[0], context, objectives, sg, cbow_mean, alpha, locks)
+                loss += reference.descend(
+                    expected[0], context, objectives, sg, cbow_mean, alpha, rates[0], output_rates
+                )
                 windows += 1
 
     tokens = np.array([2 * word + (at == len(s) - 1) for s in sentences for at, word in enumerate(s)], np.uint32)
     problem = Problem(
         start.copy(),
         counts,
-        locks if locked else None,
+        rates if rated else None,
         tokens,
         objective,
         sg,
@@ -151,7 +157,7 @@ def test_objectives(simd, objective, sg, case):
 @pytest.mark.parametrize("sg", [0, 1])
 def test_every_size(simd, sg):
     for size in SIZES:
-        check_kernel(simd, "ns", sg, size=size)
+        check_kernel(simd, "ns", sg, size=size, sides=(1 + size % 5, 1 + size % 6), rated=True)
 
 
 @pytest.mark.parametrize("sg", [0, 1])
@@ -169,12 +175,12 @@ def test_fewer_windows_may_share_their_negatives(simd, sg, sharing):
 
 def test_pairs_of_every_size(simd):
     for size in SIZES:
-        check_kernel(simd, **PAIRED, sg=0, size=size)
+        check_kernel(simd, **PAIRED, sg=0, size=size, rated=True)
 
 
 def test_pairs_with_every_number_of_negatives_and_the_widest_window(simd):
     for negative in [*range(1, 14), 15, 16, 23, 24, 29, 30]:
-        check_kernel(simd, **PAIRED, sg=0, words=300, negative=negative, sides=(negative, negative))
+        check_kernel(simd, **PAIRED, sg=0, words=300, negative=negative, sides=(negative, negative), rated=True)
 
 
 @pytest.mark.parametrize("sg", [0, 1])
@@ -193,6 +199,6 @@ def test_arrays_of_the_wrong_shape_are_refused():
     matrix = np.zeros((4, 3), np.float32)
     common = {"input": matrix, "skip_gram": True, "cbow_mean": True, "shrink_windows": True, "left": 1, "right": 1}
     keep = np.zeros(4, np.uint32)
-    for wrong in ({"keep": keep[:3]}, {"output": matrix[:3]}, {"locks": matrix[0]}, {"nodes": matrix}):
+    for wrong in ({"keep": keep[:3]}, {"output": matrix[:3]}, {"input_rates": matrix[0]}, {"nodes": matrix}):
         with pytest.raises(ValueError, match="expected"):
             _core.Network(**common | {"keep": keep} | wrong)

@@ -56,9 +56,9 @@ def ask(command, header, *arrays):
 def train_there(driver, p):
     flags = [name in p.objective for name in ("ns", "hs", "softmax")]
     numbers = *p.weights.shape[1:], len(p.tokens), *flags, p.sg, p.cbow_mean, *p.sides, p.negative, p.private
-    header = struct.pack("<15qd", *numbers, p.plan, p.locks is not None, SEED, p.alpha)
-    locks = np.ones(len(p.counts), np.float32) if p.locks is None else p.locks
-    result = ask(driver, header, p.weights, locks, p.counts, p.tokens)
+    header = struct.pack("<15qd", *numbers, p.plan, p.rates is not None, SEED, p.alpha)
+    rates = np.ones((3, len(p.counts)), np.float32) if p.rates is None else p.rates
+    result = ask(driver, header, p.weights, rates, p.counts, p.tokens)
     p.weights.flat = np.frombuffer(result, np.float32, offset=8)
     return struct.unpack_from("<d", result)[0]
 

@@ -45,6 +45,7 @@ def draw_settings(rng):
         "vector_size": int(rng.choice([16, 32])),
         "workers": int(rng.choice([1, 1, 2, 4, 8, 16])),
         "epochs": 2,
+        "shuffle": False,  # the loss depends on which sentences came last
         "min_count": 1,
     } | rng.choice([*MODES.values(), {"sg": 0, "hs": 1}, {"sg": 1, "hs": 1}], p=[0.3, 0.3, 0.1, 0.1, 0.1, 0.1])
 
@@ -58,6 +59,19 @@ def test_any_corpus_and_settings_stay_near_the_plain_loop(seed):
     leeway = 1.25 if settings["workers"] == 1 else 1.6
     assert largest_weight(ours) < 2 * largest_weight(plain), (shape, settings)
     assert plain_loss(ours, sentences) < leeway * plain_loss(plain, sentences) + 0.05, (shape, settings)
+
+
+@pytest.mark.parametrize("seed", range(48))
+def test_the_default_rates_are_as_steady_as_the_plain_loop_at_one_rate(seed):
+    rng = np.random.default_rng(seed)
+    (shape, sentences), settings = draw_corpus(rng), draw_settings(rng) | {"alpha": None, "shuffle": True}
+    # Rare words have the highest rates. Here there are many of them, and some come in bursts.
+    rare = rng.integers(1000, 4000, (1000, 10))
+    sentences += [row.repeat(np.where(rng.random(10) < 0.02, 30, 1)).tolist() for row in rare]
+    sentences = [sentences[at] for at in rng.permutation(len(sentences))]
+    ours, plain = train_in_lock_step(sentences, **settings), train_plainly(sentences, **settings)
+    assert largest_weight(ours) < 3 * largest_weight(plain) + 3, (shape, settings)
+    assert plain_loss(ours, sentences) < 1.25 * plain_loss(plain, sentences) + 0.05, (shape, settings)
 
 
 def sessions(count, topics, items, lengths, seed=0):

@@ -74,7 +74,7 @@ def test_subsampling_follows_word2vec_c():
 
 def test_alpha_falls_linearly():
     sentences = [[f"x{step}", f"y{step}"] for step in range(10) for _ in range(500)]
-    model = built(sentences, vector_size=1, sg=1, hs=1, negative=0, sorted_vocab=0)
+    model = built(sentences, vector_size=1, sg=1, hs=1, negative=0, sorted_vocab=0, shuffle=False)
     model.wv.vectors[:], model.syn1[:] = 0, 0
     model.syn1[18] = 1e-3  # the root: every prediction then adds half a step of it to the input
     model.train(sentences, total_examples=5000, epochs=1, start_alpha=1e-4, end_alpha=0)

@@ -31,6 +31,12 @@ def require_sentence(sentence: object) -> None:
 def count_sentences(tokens: NDArray[np.uint32]) -> int:
     """The number of sentences that end among these tokens."""
 
+def next_sentence(tokens: NDArray[np.uint32], start: int) -> int:
+    """The place after the first end of a sentence from `start` on, or 0 if no sentence ends there."""
+
+def shuffle(tokens: NDArray[np.uint32], begun: bool, stretch: int, seed: int) -> NDArray[np.uint32]:
+    """A copy of the tokens with stretches of whole sentences in a random order (see csrc/text/shuffle.h)."""
+
 class WordTable:
     """Counts str and int keys, and gives them ids in order of first sight. Only one thread may use it at a time."""
 
@@ -134,7 +140,9 @@ class Network:
         shrink_windows: bool,
         left: int,
         right: int,
-        locks: NDArray[np.float32] | None = None,
+        input_rates: NDArray[np.float32] | None = None,
+        output_rates: NDArray[np.float32] | None = None,
+        node_rates: NDArray[np.float32] | None = None,
         output: NDArray[np.float32] | None = None,
         negative: int = 0,
         unigram: UnigramTable | None = None,

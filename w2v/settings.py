@@ -129,7 +129,10 @@ class Settings:
 
     vector_size: int = setting(100, _positive, int, "numbers in a vector")
     alpha: float | None = setting(
-        None, _optional(real_number), float, f"the learning rate at first (unset, it is {DEFAULT_ALPHA})"
+        None,
+        _optional(real_number),
+        float,
+        f"one learning rate at first for all words (unset: {DEFAULT_ALPHA}, and more for rare words)",
     )
     window: int | tuple[int, int] = setting(
         5, _window, tuple, "how far the context reaches; LEFT,RIGHT for one of each"
@@ -163,6 +166,7 @@ class Settings:
     max_final_vocab: int | None = setting(None, _optional(_positive), int, "the most words to keep")
     shrink_windows: bool = setting(True, _true_or_false, bool, "1 to draw each window's reach at random")
     full_softmax: bool = setting(False, _true_or_false, bool, "1 for the exact softmax, on a small vocabulary")
+    shuffle: bool = setting(True, _true_or_false, bool, "1 to take the sentences in a new order in each epoch")
     deterministic: bool = setting(
         False, _true_or_false, bool, "1 for the same bits on every run with this seed and these workers"
     )

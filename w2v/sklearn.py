@@ -105,8 +105,8 @@ class Word2VecVectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: 
             'jieba' for Chinese.
         settings: Any of these settings of `Word2Vec`, which describes them, with the same defaults: alpha, window,
             min_count, max_vocab_size, sample, seed, workers, min_alpha, sg, hs, negative, ns_exponent, cbow_mean,
-            epochs, max_final_vocab, shrink_windows, full_softmax and deterministic. Each is a parameter of its own
-            for `set_params` and for searches.
+            epochs, max_final_vocab, shrink_windows, full_softmax, shuffle and deterministic. Each is a parameter of its
+            own for `set_params` and for searches.
 
     Attributes:
         model_: The trained `Word2Vec`, once `fit` has run.

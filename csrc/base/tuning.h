@@ -35,6 +35,9 @@
  * a set. Sharing between nearer windows, or among more of them, costs accuracy. */
 #define W2V_FEWEST_SETS 32
 
+/* About this many negatives are drawn at once. That is a whole block's with the default settings. */
+#define W2V_DRAWN_AT_ONCE 32768
+
 /* [results] Windows train in pairs only with at most this many negatives, which is as many as a row of steps holds. */
 #define W2V_MOST_PAIRED_NEGATIVES 29
 
@@ -65,17 +68,20 @@
  * out of the steps. */
 #define W2V_SOFTMAX_RANGE 40.0f
 
-/* ---- Registers. The shapes suit AVX2, which has 16 vector registers (kernel/score.h, kernel/update.h) ---- */
+/* ---- Registers. Some shapes follow the number of vector registers, which is 16 or 32 (kernel/score.h, update.h) ---- */
 
-/* [results] The outputs in a tile, and the most inputs that one pass of the update takes. Six is the center and the
- * default five negatives, and the scores of two inputs against them take 12 registers. */
+/* [results] The outputs in a tile. Six is the center and the default five negatives. */
 #define W2V_TILE 6
 
-/* The registers that hold the inputs of a band. As many again hold their updates, which makes 14. */
-#define W2V_BAND_REGISTERS 7
+/* The most inputs in a tile. Their scores take three quarters of the registers. */
+#define W2V_TILE_HEIGHT(registers) ((registers) / 16 + 1)
 
-/* [results] The most inputs in a band. With more, each would have a single register. */
-#define W2V_BAND_HEIGHT 3
+/* The registers that hold the inputs of a band. As many again hold their updates, which leaves a few for the rest. */
+#define W2V_BAND_REGISTERS(registers) ((registers) / 16 * 7)
+
+/* [results] The most inputs in a band. With more, each would have a single register, and every step that is loaded
+ * would serve just one multiplication. */
+#define W2V_BAND_HEIGHT(registers) ((registers) / 16 * 3)
 
 /* The registers that hold a band of CBOW's sum. */
 #define W2V_SUM_REGISTERS 14
@@ -83,6 +89,7 @@
 /* [results] Rows whose size is a multiple of this all start in one or two cache sets, so they evict each other
  * unless the update takes only a few at a time. */
 #define W2V_ALIASED_SIZE 512
+#define W2V_ALIASED_HEIGHT 3
 
 /* The default settings, for which the kernel has copies of its loops that are fully unrolled. */
 #define W2V_USUAL_SIZE 100

@@ -7,7 +7,7 @@ BEGIN_TARGET("avx2,fma")
 #include "oct_x86.h"
 
 typedef __m256 vec;
-enum { LANES = 8 };
+enum { LANES = 8, REGISTERS = 16 };
 
 W2V_INLINE vec vec_set(float x) { return _mm256_set1_ps(x); }
 W2V_INLINE vec vec_load(const float *from) { return _mm256_loadu_ps(from); }

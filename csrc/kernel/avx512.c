@@ -7,7 +7,7 @@ BEGIN_TARGET("avx512f,avx2,fma")
 #include "oct_x86.h"
 
 typedef __m512 vec;
-enum { LANES = 16 };
+enum { LANES = 16, REGISTERS = 32 };
 
 W2V_INLINE vec vec_set(float x) { return _mm512_set1_ps(x); }
 W2V_INLINE vec vec_load(const float *from) { return _mm512_loadu_ps(from); }

@@ -10,14 +10,14 @@ _Static_assert(W2V_STEPS_FIT(1 + W2V_MOST_PAIRED_NEGATIVES), "a pair scores all 
 /* The addresses of a pair's rows are gathered here, because the update reads them again for every band, and following
  * pointers through the plan each time would be slow. Those named `next_` are only prefetched. */
 typedef struct {
-    context contexts[2];
+    row_list contexts[2];
     float *centers[2], *negatives[W2V_MOST_PAIRED_NEGATIVES];
     const float *next_inputs[2], *next_centers[2], *next_negatives[W2V_MOST_PAIRED_NEGATIVES / W2V_PAIRS_A_SET + 1];
     float *hidden[2];                 /* the mean of each context */
     float steps[2 * W2V_STEP_STRIDE]; /* each window's step against its center, and then against the negatives */
 } pair;
 
-W2V_INLINE void find_pair(pair *two, const w2v_worker *worker, const w2v_window *windows, const context *contexts,
+W2V_INLINE void find_pair(pair *two, const w2v_worker *worker, const w2v_window *windows, const row_list *contexts,
                           uint32_t negative, size_t size)
 {
     const w2v_plan *plan = &worker->plan;
@@ -50,13 +50,13 @@ W2V_INLINE void update_pair_band(const pair *two, uint32_t negative, size_t size
         move_output(two->negatives[n] + at, two->steps + 1 + n, x, dx, 2, part, width);
     }
     W2V_UNROLLED_FOR (int w = 0; w < 2; w++)
-        move_inputs(two->contexts[w].rows, two->contexts[w].count, dx[w], at, part, width);
+        move_inputs(two->contexts[w], dx[w], at, part, width);
 }
 
 /* Like update_bands, this goes from the end of the rows to their start. */
 W2V_INLINE void update_pair_bands(const pair *two, uint32_t negative, size_t size)
 {
-    const size_t width = W2V_BAND_REGISTERS / 2;
+    const size_t width = BAND_REGISTERS / 2;
     const band last = last_band(size, width);
     WITH_CONSTANT(last.width, width, update_pair_band, two, negative, size, last.at, last.part);
     for (size_t end = last.at; end > 0; end -= width * LANES)
@@ -71,8 +71,31 @@ W2V_NOINLINE void update_pair(const pair *two, uint32_t negative, size_t size)
         FOR_SIZE(update_pair_bands(two, negative, size));
 }
 
+/* Fill in the steps of a pair, whose means are known. */
+W2V_INLINE void pair_steps(w2v_worker *worker, const w2v_window *windows, pair *two, size_t size, likelihood *seen)
+{
+    const uint32_t count = worker->model.negative + 1;
+    const row_list outputs[] = {outputs_of(worker, windows, 0, count), outputs_of(worker, windows + 1, 0, count)};
+    const row_list means[] = {{two->hidden, &WHOLE, 1}, {two->hidden + 1, &WHOLE, 1}};
+    const float *labels = worker->plan.labels + windows->first_output;
+    oct worst = oct_set(0);
+    score_pair(two->steps, two->hidden, size, outputs[0].rows, two->centers[1], count);
+    for (uint32_t n = 0; n < count; n += W2V_TILE) {
+        if (n > 0)
+            score(two->steps + n, W2V_STEP_STRIDE, two->hidden, 2, size, outputs[0].rows + n, count - n);
+        W2V_UNROLLED_FOR (int w = 0; w < 2; w++)
+            worst = sigmoid_steps(worker, two->steps + w * W2V_STEP_STRIDE + n, means[w], labels + n,
+                                  outputs[w].rates + n, W2V_MIN(count - n, W2V_TILE), windows->alpha, worst, seen);
+    }
+    if (oct_any_at_least(worst, 1))
+        for (int w = 0; w < 2; w++)
+            shorten_runaway_steps(two->steps + w * W2V_STEP_STRIDE, means[w],
+                                  total_rate(two->contexts[0]) + total_rate(two->contexts[1]), outputs[w],
+                                  windows->alpha, size);
+}
+
 /* Train on windows[0] and windows[1], whose context words are `contexts`. */
-W2V_INLINE void cbow_pair(w2v_worker *worker, const w2v_window *windows, const context *contexts, size_t size,
+W2V_INLINE void cbow_pair(w2v_worker *worker, const w2v_window *windows, const row_list *contexts, size_t size,
                           likelihood *seen)
 {
     const uint32_t negative = worker->model.negative;
@@ -82,12 +105,7 @@ W2V_INLINE void cbow_pair(w2v_worker *worker, const w2v_window *windows, const c
         two.hidden[w] = w2v_scratch_row(&worker->hidden, w);
         sum(two.hidden[w], contexts[w].rows, contexts[w].count, 1 / (float)contexts[w].count, size);
     }
-    score_pair(two.steps, two.hidden, size, worker->plan.outputs + windows->first_output, two.centers[1], negative + 1);
-    if (binary_steps(worker, windows, 0, negative + 1, two.hidden, 2, two.steps, true, size, seen))
-        for (int w = 0; w < 2; w++)
-            shorten_runaway_steps(two.steps + w * W2V_STEP_STRIDE, two.hidden + w, 1,
-                                  contexts[0].count + contexts[1].count, worker->plan.outputs + windows[w].first_output,
-                                  negative + 1, windows->alpha, size);
+    pair_steps(worker, windows, &two, size, seen);
     update_pair(&two, negative, size);
     worker->predictions += 2;
 }

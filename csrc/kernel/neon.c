@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef float32x4_t vec;
-enum { LANES = 4 };
+enum { LANES = 4, REGISTERS = 16 };
 
 W2V_INLINE vec vec_set(float x) { return vdupq_n_f32(x); }
 W2V_INLINE vec vec_load(const float *from) { return vld1q_f32(from); }

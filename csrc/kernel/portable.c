@@ -4,7 +4,7 @@
 
 #include "dispatch.h"
 
-enum { LANES = 4 };
+enum { LANES = 4, REGISTERS = 16 };
 typedef struct {
     float lane[LANES];
 } vec;

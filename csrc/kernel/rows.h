@@ -17,11 +17,17 @@
 
 _Static_assert(W2V_LINE_FLOATS % LANES == 0, "a scratch row must be padded to whole registers");
 
-/* The input rows of a window's context words. */
+/* Some rows of the model, such as those of a window's context words, each with its rate. */
 typedef struct {
     float *const *rows;
+    const float *rates;
     uint32_t count;
-} context;
+} row_list;
+
+W2V_INLINE row_list part_of(row_list list, uint32_t first, uint32_t count)
+{
+    return (row_list){list.rows + first, list.rates + first, count};
+}
 
 /* Load or store the first `part` lanes of a register. Where `part` is the constant LANES, the test costs nothing. */
 W2V_INLINE vec load(const float *from, size_t part)
@@ -47,6 +53,13 @@ W2V_INLINE band last_band(size_t size, size_t width)
 {
     const size_t last = size - 1;
     return (band){last / (width * LANES) * (width * LANES), last % LANES + 1, last / LANES % width + 1};
+}
+
+/* How many of the `left` rows to take in the next group of at most `most`. The last two groups are made even, which
+ * keeps more registers busy than a full group and a thin one. */
+W2V_INLINE uint32_t group_height(uint32_t left, uint32_t most)
+{
+    return left <= most ? left : left < 2 * most ? (left + 1) / 2 : most;
 }
 
 /* The lanes in use in register i of a band. */

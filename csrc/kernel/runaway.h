@@ -15,26 +15,43 @@ static float dot(const float *a, const float *b, size_t size)
     return sum;
 }
 
-/* Shorten the steps that have the full size `alpha`, among those of `count` inputs against `width` outputs.
+/* Whether a step has its full size, as it does when the sigmoid is exactly 0 or 1 and wrong. An input's rate may be 0,
+ * so this looks at the output's step. */
+static bool is_runaway(const float *step, float alpha, float output_rate)
+{
+    return fabsf(step[W2V_OUTPUT_STEPS]) >= alpha * output_rate;
+}
+
+/* Shorten the steps of full size, among those of the inputs `in` against the `outputs`.
  *
- * A step of g changes the score x . y by about g * (|x|^2 + |y|^2). If x is the mean of `fan` rows, which may all be
- * the same row, the second term may be `fan` times as large. The wrong predictions of a batch may all move the same
- * row, so each goes only its share of the way to zero. */
-W2V_NOINLINE void shorten_runaway_steps(float *steps, float *const *inputs, uint32_t count, uint32_t fan,
-                                        float *const *outputs, uint32_t width, float alpha, size_t size)
+ * A step of g changes the score x . y by about g * (the output's rate * |x|^2 + the input's rate * |y|^2). If x is a
+ * mean of rows, which may all be the same row, its rate may be the sum of theirs; `fan` is that sum. The wrong
+ * predictions of a batch may all move the same row, so each goes only its share of the way to zero. */
+W2V_NOINLINE void shorten_runaway_steps(float *steps, row_list in, float fan, row_list outputs, float alpha,
+                                        size_t size)
 {
     float wrong = 0;
-    for (uint32_t m = 0; m < count; m++)
-        for (uint32_t n = 0; n < width; n++)
-            wrong += fabsf(steps[m * W2V_STEP_STRIDE + n]) >= alpha;
-    for (uint32_t m = 0; m < count; m++) {
-        for (uint32_t n = 0; n < width; n++) {
+    for (uint32_t m = 0; m < in.count; m++)
+        for (uint32_t n = 0; n < outputs.count; n++)
+            wrong += is_runaway(steps + m * W2V_STEP_STRIDE + n, alpha, outputs.rates[n]);
+    for (uint32_t m = 0; m < in.count; m++) {
+        for (uint32_t n = 0; n < outputs.count; n++) {
             float *step = steps + m * W2V_STEP_STRIDE + n;
-            if (fabsf(*step) < alpha)
+            if (!is_runaway(step, alpha, outputs.rates[n]))
                 continue;
-            const float *x = inputs[m], *y = outputs[n];
-            const float to_zero = fabsf(dot(x, y, size)) / (dot(x, x, size) + (float)fan * dot(y, y, size));
-            *step = copysignf(fminf(alpha, to_zero / wrong), *step);
+            const float *x = in.rows[m], *y = outputs.rows[n];
+            const float slope = outputs.rates[n] * dot(x, x, size) + fan * in.rates[m] * dot(y, y, size);
+            const float kept = fminf(1, fabsf(dot(x, y, size)) / (slope * wrong * alpha));
+            step[0] *= kept;
+            step[W2V_OUTPUT_STEPS] *= kept;
         }
     }
+}
+
+static float total_rate(row_list words)
+{
+    float total = 0;
+    for (uint32_t i = 0; i < words.count; i++)
+        total += words.rates[i];
+    return total;
 }

@@ -1,7 +1,8 @@
 /* The scores of a batch, which are the dot products of its inputs with its outputs.
  *
- * They are computed a tile at a time. A tile is two inputs against up to six outputs, and it has a register for each
- * of those 12 sums. It moves along the rows a column at a time, so that 8 loads feed 12 multiplications:
+ * They are computed a tile at a time. A tile is two inputs, or four if there are 32 registers, against up to six
+ * outputs, and it has a register for each sum. It moves along the rows a column at a time, so that with two inputs
+ * 8 loads feed 12 multiplications:
  *
  *                  y0    y1    y2    y3    y4    y5     <- a register of each output, loaded in turn
  *               +-----+-----+-----+-----+-----+-----+
@@ -21,12 +22,15 @@
 #include "rows.h"
 #include "unroll.h"
 
+enum { TILE_HEIGHT = W2V_TILE_HEIGHT(REGISTERS) };
+_Static_assert(TILE_HEIGHT >= 2, "a pair of windows is scored in one tile");
+
 /* Add one column to the tile's sums. If the constant `two_centers` is true, the inputs belong to two windows, and the
  * second input is scored against its own center, `outputs[width]`, in place of `outputs[0]`. */
 W2V_INLINE void score_column(vec sums[][W2V_TILE], float *const *inputs, int height, float *const *outputs, int width,
                              bool two_centers, size_t at, size_t part)
 {
-    vec x[2];
+    vec x[TILE_HEIGHT];
     W2V_UNROLLED_FOR (int m = 0; m < height; m++)
         x[m] = load(inputs[m] + at, part);
     if (two_centers)
@@ -41,12 +45,13 @@ W2V_INLINE void score_column(vec sums[][W2V_TILE], float *const *inputs, int hei
     }
 }
 
-W2V_INLINE void score_rows(float *scores, size_t stride, float *const *inputs, int height, float *const *outputs,
-                           int width, bool two_centers, size_t size)
+W2V_INLINE void score_rows(float *scores, size_t stride, float *const *inputs, float *const *outputs, int width,
+                           bool two_centers, size_t size, int height)
 {
-    vec sums[2][W2V_TILE];
-    W2V_UNROLLED_FOR (int i = 0; i < 2 * W2V_TILE; i++)
-        sums[i / W2V_TILE][i % W2V_TILE] = vec_set(0);
+    vec sums[TILE_HEIGHT][W2V_TILE];
+    W2V_UNROLLED_FOR (int m = 0; m < height; m++)
+        W2V_UNROLLED_FOR (int n = 0; n < W2V_TILE; n++)
+            sums[m][n] = vec_set(0);
     EACH_COLUMN(size, score_column, sums, inputs, height, outputs, width, two_centers);
     W2V_UNROLLED_FOR (int m = 0; m < height; m++)
         oct_store(scores + m * stride, oct_sums(sums[m]));
@@ -56,11 +61,11 @@ W2V_INLINE void score_rows(float *scores, size_t stride, float *const *inputs, i
 W2V_INLINE void score_tile(float *scores, size_t stride, float *const *inputs, uint32_t count, size_t size,
                            float *const *outputs, int width)
 {
-    uint32_t m = 0;
-    for (; m + 2 <= count; m += 2)
-        score_rows(scores + m * stride, stride, inputs + m, 2, outputs, width, false, size);
-    if (m < count)
-        score_rows(scores + m * stride, stride, inputs + m, 1, outputs, width, false, size);
+    for (uint32_t m = 0, height; m < count; m += height) {
+        height = group_height(count - m, TILE_HEIGHT);
+        WITH_CONSTANT(height, TILE_HEIGHT, score_rows, scores + m * stride, stride, inputs + m, outputs, width, false,
+                      size);
+    }
 }
 
 W2V_NOINLINE void score_any_size(float *scores, size_t stride, float *const *inputs, uint32_t count, size_t size,
@@ -93,7 +98,7 @@ W2V_INLINE void score_pair_tile(float *scores, float *const *inputs, size_t size
     W2V_UNROLLED_FOR (int n = 0; n < width; n++)
         tile[n] = outputs[n];
     tile[width] = second_center;
-    score_rows(scores, W2V_STEP_STRIDE, inputs, 2, tile, width, true, size);
+    score_rows(scores, W2V_STEP_STRIDE, inputs, tile, width, true, size, 2);
 }
 
 W2V_INLINE void score_pair_any_width(float *scores, float *const *inputs, size_t size, float *const *outputs,

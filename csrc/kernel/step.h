@@ -2,11 +2,9 @@
  *
  * With the score s = x . y and the prediction p = sigmoid(s), or softmax(s) over all the outputs,
  * the cross-entropy has the derivative p - label by s. So with g = alpha * (label - p), descent
- * adds g * y to the input x and g * x to the output y. */
+ * adds g * y to the input x and g * x to the output y. Each row takes its step times its own rate. */
 #ifndef W2V_STEP_H
 #define W2V_STEP_H
-
-#include <string.h>
 
 #include "train/softmax.h"
 #include "likelihood.h"
@@ -14,15 +12,17 @@
 #include "score.h"
 #include "update.h"
 
-/* Turn the scores of `count` inputs against one tile of outputs into steps, in place. Returns the largest error that
- * each lane has had, counting the earlier ones in `worst`. */
-W2V_INLINE oct sigmoid_steps(const w2v_worker *worker, float *scores, uint32_t count, const float *labels,
-                             uint32_t width, float alpha, oct worst, likelihood *seen)
+/* Turn the scores of the inputs `in` against one tile of outputs into steps, in place. `rates` are the outputs'.
+ * Returns the largest error that each lane has had, counting the earlier ones in `worst`. */
+W2V_INLINE oct sigmoid_steps(const w2v_worker *worker, float *scores, row_list in, const float *labels,
+                             const float *rates, uint32_t width, float alpha, oct worst, likelihood *seen)
 {
-    likelihood_expect(seen, count, W2V_TILE_LANES - width);
-    for (uint32_t m = 0; m < count; m++, scores += W2V_STEP_STRIDE) {
+    const oct output_alphas = oct_mul(oct_load(rates), oct_set(alpha));
+    likelihood_expect(seen, in.count, W2V_TILE_LANES - width);
+    for (uint32_t m = 0; m < in.count; m++, scores += W2V_STEP_STRIDE) {
         oct errors = oct_sub(oct_load(labels), oct_sigmoid(&worker->sigmoid, oct_load(scores)));
-        oct_store(scores, oct_mul(errors, oct_set(alpha)));
+        oct_store(scores, oct_mul(errors, oct_mul(oct_set(in.rates[m]), oct_set(alpha))));
+        oct_store(scores + W2V_OUTPUT_STEPS, oct_mul(errors, output_alphas));
         likelihood_add(seen, errors);
         worst = oct_max(worst, oct_abs(errors));
     }
@@ -41,23 +41,23 @@ static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *c
                                           worker->plan.kept[window->center].word, window->alpha);
 }
 
-/* Fill `steps` for `width` of a window's outputs, from `first` on, each of which answers a yes-or-no question.
- * `scored` says that `steps` already holds the scores of the first tile. Returns whether some prediction is so wrong
- * that its step must be shortened (see runaway.h). */
-W2V_INLINE bool binary_steps(w2v_worker *worker, const w2v_window *window, uint32_t first, uint32_t width,
-                             float *const *inputs, uint32_t count, float *steps, bool scored, size_t size,
-                             likelihood *seen)
+/* Copy the full softmax's steps for the `outputs`, which start at the word `first`, and apply the rates. */
+static void take_softmax_steps(const w2v_worker *worker, float *steps, row_list in, row_list outputs, uint32_t first)
 {
-    float *const *outputs = worker->plan.outputs + window->first_output + first;
-    const float *labels = worker->plan.labels + window->first_output + first;
-    oct worst = oct_set(0);
-    for (uint32_t n = 0; n < width; n += W2V_TILE) {
-        if (!scored || n > 0)
-            score(steps + n, W2V_STEP_STRIDE, inputs, count, size, outputs + n, width - n);
-        worst = sigmoid_steps(worker, steps + n, count, labels + n, W2V_MIN(width - n, W2V_TILE), window->alpha, worst,
-                              seen);
+    for (uint32_t m = 0; m < in.count; m++, steps += W2V_STEP_STRIDE) {
+        const float *all = w2v_scratch_row(&worker->softmax, m) + first;
+        for (uint32_t n = 0; n < outputs.count; n++) {
+            steps[n] = all[n] * in.rates[m];
+            steps[n + W2V_OUTPUT_STEPS] = all[n] * outputs.rates[n];
+        }
     }
-    return oct_any_at_least(worst, 1);
+}
+
+/* `count` of a window's outputs, from `first` on. */
+W2V_INLINE row_list outputs_of(const w2v_worker *worker, const w2v_window *window, uint32_t first, uint32_t count)
+{
+    const row_list all = {worker->plan.outputs, worker->plan.output_rates, 0};
+    return part_of(all, window->first_output + first, count);
 }
 
 /* Train the inputs `in` against all of a window's outputs, a batch of outputs at a time. `scored` says that
@@ -65,21 +65,27 @@ W2V_INLINE bool binary_steps(w2v_worker *worker, const w2v_window *window, uint3
 W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *in, bool scored, size_t size,
                      likelihood *seen)
 {
-    float *const *inputs = in->inputs;
-    const uint32_t count = in->count;
+    const row_list inputs = in->inputs;
     float *steps = worker->steps.data;
     if (worker->model.full_softmax)
-        softmax_steps(worker, window, inputs, count);
+        softmax_steps(worker, window, inputs.rows, inputs.count);
     for (uint32_t done = 0; done < window->outputs; done += window->batch_outputs) {
-        const uint32_t width = W2V_MIN(window->outputs - done, window->batch_outputs);
-        float *const *outputs = worker->plan.outputs + window->first_output + done;
-        if (worker->model.full_softmax) {
-            for (uint32_t m = 0; m < count; m++)
-                memcpy(steps + m * W2V_STEP_STRIDE, w2v_scratch_row(&worker->softmax, m) + done, width * sizeof(float));
-        } else if (binary_steps(worker, window, done, width, inputs, count, steps, scored && done == 0, size, seen)) {
-            shorten_runaway_steps(steps, inputs, count, in->fan, outputs, width, window->alpha, size);
-        }
-        update(in, steps, outputs, width, stream_after(worker, window, done, size), size);
+        const row_list outputs = outputs_of(worker, window, done, W2V_MIN(window->outputs - done, window->batch_outputs));
+        const float *labels = worker->plan.labels + window->first_output + done;
+        oct worst = oct_set(0);
+        if (worker->model.full_softmax)
+            take_softmax_steps(worker, steps, inputs, outputs, done);
+        else
+            for (uint32_t n = 0; n < outputs.count; n += W2V_TILE) {
+                if (!scored || done + n > 0)
+                    score(steps + n, W2V_STEP_STRIDE, inputs.rows, inputs.count, size, outputs.rows + n,
+                          outputs.count - n);
+                worst = sigmoid_steps(worker, steps + n, inputs, labels + n, outputs.rates + n,
+                                      W2V_MIN(outputs.count - n, W2V_TILE), window->alpha, worst, seen);
+            }
+        if (oct_any_at_least(worst, 1))
+            shorten_runaway_steps(steps, inputs, total_rate(in->receivers), outputs, window->alpha, size);
+        update(in, steps, outputs.rows, outputs.count, stream_after(worker, window, done, size), size);
     }
 }
 

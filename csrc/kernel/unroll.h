@@ -49,8 +49,7 @@
             function(__VA_ARGS__, W2V_MIN(n, most)); \
         break;
 
-_Static_assert(W2V_TILE <= LARGEST_CONSTANT && W2V_BAND_REGISTERS <= LARGEST_CONSTANT &&
-                   W2V_SUM_REGISTERS <= LARGEST_CONSTANT,
+_Static_assert(W2V_TILE <= LARGEST_CONSTANT && W2V_SUM_REGISTERS <= LARGEST_CONSTANT,
                "WITH_CONSTANT needs a case for every height and width");
 
 #endif

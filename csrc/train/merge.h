@@ -7,7 +7,7 @@
  *
  * Copies that merely drift the same way agree too, and their changes should add up. Length tells the
  * two apart: along a direction in which a row settles, descent shakes it by about sqrt(alpha). So the
- * projection counts in full only once the changes' dot product reaches `slack`, a multiple of alpha.
+ * projection counts in full only once the changes' dot product reaches `slack`, a multiple of the row's alpha.
  * Too little slack brakes learning; too much lets the hottest rows swing. */
 #ifndef W2V_MERGE_H
 #define W2V_MERGE_H

@@ -8,8 +8,10 @@
 
 typedef struct {
     uint32_t words, size;
-    float *input;       /* the word vectors, a matrix of words x size */
-    const float *locks; /* a factor on each input row's updates, or NULL */
+    float *input; /* the word vectors, a matrix of words x size */
+
+    /* Each row's rate, which is a factor on all of its steps. NULL stands for rates of 1. Only an input's may be 0. */
+    const float *input_rates, *output_rates, *node_rates;
 
     bool skip_gram, cbow_mean, shrink_windows;
     uint32_t left, right; /* how many context words a window may have on each side of its center */
@@ -29,6 +31,8 @@ typedef struct {
     const uint32_t *points;
     uint32_t longest_path;
 } w2v_model;
+
+static inline float w2v_rate(const float *rates, uint32_t row) { return rates ? rates[row] : 1; }
 
 /* The most rows that one window is scored against. */
 static inline size_t w2v_most_outputs(const w2v_model *model)

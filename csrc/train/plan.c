@@ -8,19 +8,22 @@ bool w2v_plan_init(w2v_plan *plan, const w2v_model *model, uint32_t windows)
     size_t most = w2v_most_outputs(model);
     windows = windows ? W2V_MIN(windows, W2V_SPAN_WINDOWS) : W2V_SPAN_WINDOWS;
     *plan = (w2v_plan){.most_windows = (uint32_t)W2V_MIN(W2V_PLAN_OUTPUTS / (most + 1) + 1, windows)};
-    /* The kernel loads a whole vector of labels even for the last output, so spare ones follow it. */
+    /* The kernel loads a whole vector of labels and rates even for the last output, so spare ones follow it. */
     size_t capacity = plan->most_windows * most + W2V_TILE_LANES;
     plan->outputs = calloc(capacity, sizeof *plan->outputs);
     plan->labels = calloc(capacity, sizeof *plan->labels);
+    plan->output_rates = calloc(capacity, sizeof *plan->output_rates);
     plan->in_pairs = w2v_pairs_pay(model, windows);
-    return plan->outputs && plan->labels && w2v_noise_init(&plan->noise, model);
+    return plan->outputs && plan->labels && plan->output_rates && w2v_noise_init(&plan->noise, model);
 }
 
 void w2v_plan_free(w2v_plan *plan)
 {
     free(plan->kept);
     free(plan->inputs);
+    free(plan->input_rates);
     free(plan->outputs);
+    free(plan->output_rates);
     free(plan->labels);
     w2v_noise_free(&plan->noise);
 }
@@ -35,12 +38,21 @@ static uint32_t subsample(w2v_plan *plan, const w2v_model *model, uint32_t from,
     for (uint32_t offset = from; offset < to; offset++) {
         uint32_t word = w2v_id_of(block.tokens[offset]);
         uint32_t draw = (uint32_t)w2v_random(block.seed, block.position + offset);
-        kept[count] = (w2v_kept){word, offset, sentence};
+        kept[count] = (w2v_kept){.word = word, .offset = offset, .sentence = sentence};
         count += (word < words) & (draw <= keep[W2V_MIN(word, words - 1)]);
         sentence += block.tokens[offset] & W2V_ENDS_SENTENCE;
     }
     *sentences = sentence;
     return plan->kept_count = count;
+}
+
+/* The rates are looked up for a whole block at once, because training would push their tables out of the cache. */
+static void find_rates(w2v_plan *plan, const float *input_rates, const float *output_rates)
+{
+    for (uint32_t i = 0; i < plan->kept_count; i++) {
+        plan->input_rates[i] = w2v_rate(input_rates, plan->kept[i].word);
+        plan->kept[i].output_rate = w2v_rate(output_rates, plan->kept[i].word);
+    }
 }
 
 bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights, const w2v_block *block)
@@ -53,6 +65,9 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
     if (!(grown = w2v_reserve(plan->inputs, &plan->inputs_capacity, block->count, sizeof *plan->inputs)))
         return false;
     plan->inputs = grown;
+    if (!(grown = w2v_reserve(plan->input_rates, &plan->rates_capacity, block->count, sizeof *plan->input_rates)))
+        return false;
+    plan->input_rates = grown;
 
     plan->block = *block;
     uint32_t sentences = 0;
@@ -60,6 +75,7 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
     plan->last = subsample(plan, model, block->first, block->end, &sentences);
     subsample(plan, model, block->end, block->count, &sentences);
     w2v_plan_find_inputs(plan, weights);
+    find_rates(plan, model->input_rates, model->output_rates);
     return true;
 }
 
@@ -90,7 +106,7 @@ static uint32_t reach(const w2v_model *model, uint32_t side, uint64_t bits)
 /* Draw the negatives for the span that starts at the block's window number `window`. At most `windows` are left. */
 static void draw_noise(w2v_plan *plan, const w2v_model *model, uint32_t window, uint32_t windows)
 {
-    w2v_noise_draw(&plan->noise, model, ~plan->block.seed, plan->block.position + plan->block.first + window, windows);
+    w2v_noise_draw(&plan->noise, model, ~plan->block.seed, plan->block.position + plan->block.first, window, windows);
 }
 
 /* Have the memory pages of each center's rows looked up. The other rows are frequent, or have been touched already. */
@@ -144,43 +160,63 @@ void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *
         w2v_include(output, word);
 }
 
+/* The free places in a plan's three lists of outputs. */
+typedef struct {
+    float **rows;
+    float *labels, *rates;
+} output_list;
+
+W2V_INLINE output_list list_from(const w2v_plan *plan, uint32_t place)
+{
+    return (output_list){plan->outputs + place, plan->labels + place, plan->output_rates + place};
+}
+
 /* The objectives. Each lists the rows that `word` is scored against, and returns their number. */
 
 W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, uint32_t word, bool counted,
-                                    float **rows, float *labels)
+                                    output_list list)
 {
     int64_t start = model->path_starts[word];
     uint32_t length = (uint32_t)(model->path_starts[word + 1] - start);
     const uint32_t *points = model->points + start;
     const uint8_t *codes = model->codes + start;
     for (uint32_t i = 0; i < length; i++) {
-        rows[i] = w2v_replica_row(nodes, points[i]);
-        labels[i] = (float)(1 - codes[i]);
+        list.rows[i] = w2v_replica_row(nodes, points[i]);
+        list.labels[i] = (float)(1 - codes[i]);
+        list.rates[i] = w2v_rate(model->node_rates, points[i]);
     }
     for (uint32_t i = 0; counted && i < length; i++)
         w2v_replica_use(nodes, points[i], W2V_COUNTED_PATHS);
     return length;
 }
 
-W2V_INLINE uint32_t sampled_outputs(const w2v_model *model, w2v_replica *output, uint32_t word, const uint32_t *noise,
-                                    float *const *noise_rows, float **rows, float *labels)
+W2V_INLINE uint32_t sampled_outputs(const w2v_model *model, w2v_replica *output, w2v_kept center,
+                                    const w2v_noise *noise, size_t first, output_list list)
 {
-    rows[0] = w2v_replica_use(output, word, 1);
-    labels[0] = 1;
+    const uint32_t word = center.word;
+    const uint32_t *words = noise->words + first;
+    float *const *rows = noise->rows + first;
+    const float *rates = noise->rates + first;
+    list.rows[0] = w2v_replica_use(output, word, 1);
+    list.labels[0] = 1;
+    list.rates[0] = center.output_rate;
     uint32_t count = 1;
     for (uint32_t i = 0; i < model->negative; i++) {
-        if (noise[i] == word) /* As in word2vec.c, the center is never its own negative. */
+        if (words[i] == word) /* As in word2vec.c, the center is never its own negative. */
             continue;
-        rows[count] = noise_rows[i];
-        labels[count++] = 0;
+        list.rows[count] = rows[i];
+        list.labels[count] = 0;
+        list.rates[count++] = rates[i];
     }
     return count;
 }
 
-W2V_INLINE uint32_t softmax_outputs(const w2v_model *model, w2v_replica *output, float **rows)
+W2V_INLINE uint32_t softmax_outputs(const w2v_model *model, w2v_replica *output, output_list list)
 {
-    for (uint32_t i = 0; i < model->words; i++)
-        rows[i] = w2v_replica_use(output, i, 1);
+    for (uint32_t i = 0; i < model->words; i++) {
+        list.rows[i] = w2v_replica_use(output, i, 1);
+        list.rates[i] = w2v_rate(model->output_rates, i);
+    }
     return model->words;
 }
 
@@ -208,15 +244,15 @@ static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weig
             continue;
 
         uint32_t first = outputs;
+        const bool counted = center % W2V_COUNTED_PATHS == 0;
         if (model.nodes)
-            outputs += huffman_outputs(&model, &weights.nodes, word, center % W2V_COUNTED_PATHS == 0,
-                                       plan->outputs + outputs, plan->labels + outputs);
+            outputs += huffman_outputs(&model, &weights.nodes, word, counted, list_from(plan, outputs));
         if (model.full_softmax)
-            outputs += softmax_outputs(&model, &weights.output, plan->outputs + outputs);
+            outputs += softmax_outputs(&model, &weights.output, list_from(plan, outputs));
         else if (model.output) {
-            size_t set = w2v_noise_set(&plan->noise, plan->planned + count) * model.negative;
-            outputs += sampled_outputs(&model, &weights.output, word, plan->noise.words + set, plan->noise.rows + set,
-                                       plan->outputs + outputs, plan->labels + outputs);
+            const size_t set = w2v_noise_set(&plan->noise, plan->planned + count) * model.negative;
+            outputs += sampled_outputs(&model, &weights.output, plan->kept[center], &plan->noise, set,
+                                       list_from(plan, outputs));
         }
         float alpha = (float)(block.alpha - block.decay * (double)(int64_t)W2V_MIN(position, block.last_position));
         plan->windows[count++] =

@@ -30,9 +30,10 @@ typedef struct {
 typedef struct {
     /* These describe the whole block. */
     w2v_block block;
-    w2v_kept *kept; /* the words that survived subsampling */
-    float **inputs; /* the input row of each kept word */
-    size_t kept_capacity, inputs_capacity;
+    w2v_kept *kept;     /* the words that survived subsampling */
+    float **inputs;     /* the input row of each kept word */
+    float *input_rates; /* the rate of each of those rows */
+    size_t kept_capacity, inputs_capacity, rates_capacity;
     uint32_t kept_count, next, last;       /* the kept words [next, last) have yet to be planned as centers */
     uint32_t sentence_first, sentence_end; /* the kept words of the latest center's sentence */
     uint32_t planned;                      /* how many of the block's windows have been planned */
@@ -40,10 +41,11 @@ typedef struct {
     /* These describe the current windows, which all belong to one span. */
     w2v_window windows[W2V_SPAN_WINDOWS + W2V_PLAN_LOOKAHEAD]; /* the spare ones are only read for prefetching */
     uint32_t window_count, most_windows;
-    float **outputs; /* the rows that each window is scored against, one window after another */
-    float *labels;   /* the right answer for each of those rows, which is 0 or 1 */
-    float alpha;     /* the learning rate of the last window */
-    uint64_t work;   /* the arithmetic in these windows, counted in pairs of an input and an output */
+    float **outputs;     /* the rows that each window is scored against, one window after another */
+    float *labels;       /* the right answer for each of those rows, which is 0 or 1 */
+    float *output_rates; /* the rate of each of those rows */
+    float alpha;         /* the learning rate of the last window */
+    uint64_t work;       /* the arithmetic in these windows, counted in pairs of an input and an output */
 
     w2v_noise noise;
     w2v_batches batches;

@@ -14,9 +14,10 @@ static void copy_in(w2v_replica *replica, uint32_t slot)
     memcpy(w2v_scratch_row(&replica->bases, slot), row, replica->size * sizeof(float));
 }
 
-bool w2v_replica_init(w2v_replica *replica, float *shared, size_t size, uint32_t first, uint32_t count)
+bool w2v_replica_init(w2v_replica *replica, float *shared, const float *rates, size_t size, uint32_t first,
+                      uint32_t count)
 {
-    *replica = (w2v_replica){.shared = shared, .size = size, .first = first, .count = count};
+    *replica = (w2v_replica){.shared = shared, .rates = rates, .size = size, .first = first, .count = count};
     replica->uses = calloc(count + 1, sizeof *replica->uses);
     replica->due = calloc(count + 1, sizeof *replica->due);
     if (!replica->uses || !replica->due || !w2v_scratch_init(&replica->rows, count, size) ||
@@ -53,7 +54,7 @@ void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_u
     for (uint32_t i = 0; i < count; i++) {
         const w2v_copies row = copies_of(replica, due[i]),
                          next = copies_of(replica, due[W2V_MIN(i + W2V_MERGE_AHEAD, count - 1)]);
-        merge(&row, &next, replica->size, slack);
+        merge(&row, &next, replica->size, slack * w2v_rate(replica->rates, replica->first + due[i]));
         copy_in(replica, due[i]);
         replica->uses[due[i]] = 0;
     }

@@ -8,9 +8,11 @@
 #include "base/compiler.h"
 #include "base/memory.h"
 #include "merge.h"
+#include "model.h"
 
 typedef struct {
     float *shared;
+    const float *rates; /* each row's rate, or NULL */
     size_t size;
     uint32_t first, count;   /* the rows [first, first + count) are private */
     w2v_scratch rows, bases; /* each private row as it is, and as it was after its last merge */
@@ -23,10 +25,12 @@ typedef struct {
 } w2v_replica;
 
 /* Make private copies of the rows [first, first + count). Returns false if memory ran out. */
-bool w2v_replica_init(w2v_replica *replica, float *shared, size_t size, uint32_t first, uint32_t count);
+bool w2v_replica_init(w2v_replica *replica, float *shared, const float *rates, size_t size, uint32_t first,
+                      uint32_t count);
 void w2v_replica_free(w2v_replica *replica);
 
-/* Merge each private row that has had at least `least_uses` into its shared row, and copy the result back. */
+/* Merge each private row that has had at least `least_uses` into its shared row, and copy the result back.
+ * `slack` is that of a row whose rate is 1. */
 void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_uses, float slack);
 
 /* The address at which this worker trains a row. */

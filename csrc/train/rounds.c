@@ -106,7 +106,7 @@ static void merge_chunk(w2v_worker *const *team, uint32_t workers, int matrix, s
             uint32_t row = w2v_take_first(&bits, chunk);
             if (w2v_has(&seen, row % 64)) {
                 const w2v_copies copies = {merged[row % 64], copy_of(replica, row), shared + row * size};
-                team[0]->merge(&copies, NULL, size, W2V_ROUND_SLACK * alpha);
+                team[0]->merge(&copies, NULL, size, W2V_ROUND_SLACK * alpha * w2v_rate(replica->rates, row));
             } else {
                 w2v_include(&seen, row % 64);
                 merged[row % 64] = copy_of(replica, row);

@@ -10,6 +10,7 @@
 /* A word that survived subsampling, with its place in the block and the number of its sentence there. */
 typedef struct {
     uint32_t word, offset, sentence;
+    float output_rate; /* the rate of its output row */
 } w2v_kept;
 
 /* The kept words [first, end), apart from the one at `center`, predict that one. */

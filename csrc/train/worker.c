@@ -4,9 +4,10 @@ static bool init_weights(w2v_weights *weights, const w2v_model *model, uint32_t 
 {
     /* Words are sorted by falling count, and inner nodes by rising count. */
     uint32_t words = W2V_MIN(private_rows, model->words), nodes = W2V_MIN(private_rows, model->words - 1);
-    return w2v_replica_init(&weights->input, model->input, model->size, 0, words) &&
-           w2v_replica_init(&weights->output, model->output, model->size, 0, model->output ? words : 0) &&
-           w2v_replica_init(&weights->nodes, model->nodes, model->size, model->words - 1 - nodes,
+    const size_t size = model->size;
+    return w2v_replica_init(&weights->input, model->input, model->input_rates, size, 0, words) &&
+           w2v_replica_init(&weights->output, model->output, model->output_rates, size, 0, model->output ? words : 0) &&
+           w2v_replica_init(&weights->nodes, model->nodes, model->node_rates, size, model->words - 1 - nodes,
                             model->nodes ? nodes : 0);
 }
 
@@ -22,7 +23,6 @@ w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, w2v_merge
     w2v_sigmoid_init(&worker->sigmoid);
     if (init_weights(&worker->weights, model, privacy.rows) && w2v_plan_init(&worker->plan, model, privacy.windows) &&
         w2v_scratch_init(&worker->hidden, 2, model->size) &&
-        w2v_scratch_init(&worker->gradients, W2V_BATCH_INPUTS, model->size) &&
         w2v_scratch_init(&worker->steps, W2V_BATCH_INPUTS, W2V_STEP_STRIDE) &&
         w2v_scratch_init(&worker->softmax, W2V_BATCH_INPUTS, model->full_softmax ? model->words + W2V_TILE_LANES : 0))
         return worker;
@@ -38,7 +38,6 @@ void w2v_worker_free(w2v_worker *worker)
         w2v_replica_free(&worker->weights.of[m]);
     w2v_plan_free(&worker->plan);
     free(worker->hidden.allocation);
-    free(worker->gradients.allocation);
     free(worker->steps.allocation);
     free(worker->softmax.allocation);
     free(worker);

@@ -7,10 +7,13 @@
 #include "sigmoid.h"
 
 /* The kernel keeps a batch's scores, and then its steps, in a matrix with a row of W2V_STEP_STRIDE floats for each
- * input. It fills a row one tile of outputs at a time, and always writes W2V_TILE_LANES floats (see kernel/score.h). */
-#define W2V_STEP_STRIDE 32
-#define W2V_STEPS_FIT(outputs) (((outputs) - 1) / W2V_TILE * W2V_TILE + W2V_TILE_LANES <= W2V_STEP_STRIDE)
-_Static_assert(W2V_STEPS_FIT(W2V_BATCH_OUTPUTS), "a batch's last tile must not reach the next input's steps");
+ * input. It fills a row one tile of outputs at a time, and always writes W2V_TILE_LANES floats (see kernel/score.h).
+ * An input and an output have different rates, so each step is held twice: the input's in place of the score, and the
+ * output's W2V_OUTPUT_STEPS floats later. */
+#define W2V_OUTPUT_STEPS 32
+#define W2V_STEP_STRIDE (2 * W2V_OUTPUT_STEPS)
+#define W2V_STEPS_FIT(outputs) (((outputs) - 1) / W2V_TILE * W2V_TILE + W2V_TILE_LANES <= W2V_OUTPUT_STEPS)
+_Static_assert(W2V_STEPS_FIT(W2V_BATCH_OUTPUTS), "a batch's last tile must not reach the steps that follow it");
 
 /* Which rows a worker keeps private copies of, and when it merges them (see replica.h). */
 typedef struct {
@@ -35,10 +38,9 @@ struct w2v_worker {
     w2v_weights weights;
     w2v_privacy privacy;
     w2v_plan plan;
-    w2v_scratch hidden;    /* CBOW's combined context, for each window of a pair */
-    w2v_scratch gradients; /* updates on their way to input rows, one for each input of a batch */
-    w2v_scratch steps;     /* alpha * (label - prediction), by input and output of a batch */
-    w2v_scratch softmax;   /* the steps of full softmax, which has an output for every word */
+    w2v_scratch hidden;  /* CBOW's combined context, for each window of a pair */
+    w2v_scratch steps;   /* alpha * rate * (label - prediction), by input and output of a batch */
+    w2v_scratch softmax; /* the steps of full softmax, which has an output for every word */
 };
 
 /* Returns NULL if memory ran out. */

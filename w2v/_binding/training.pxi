@@ -6,7 +6,9 @@ cdef extern from "kernel/dispatch.h" nogil:
         float *input
         float *output
         float *nodes
-        const float *locks
+        const float *input_rates
+        const float *output_rates
+        const float *node_rates
         bint skip_gram, cbow_mean, shrink_windows, full_softmax
         const uint32_t *keep
         const w2v_unigram_bucket *unigram
@@ -54,28 +56,35 @@ cdef w2v_instruction_set[W2V_MOST_INSTRUCTION_SETS] instruction_sets
 INSTRUCTION_SETS = tuple([instruction_sets[i].name.decode() for i in range(w2v_instruction_sets(instruction_sets))])
 
 
+cdef const float *rates_of(const float[::1] rates, Py_ssize_t rows) except? NULL:
+    if rates is None:
+        return NULL
+    require(rates.shape[0] == rows, "a rate a row")
+    return &rates[0]
+
+
 cdef class Network:
     cdef w2v_model model
     cdef object arrays  # These references keep alive the arrays that `model` points into.
 
     def __cinit__(
         self, *, float[:, ::1] input not None, const uint32_t[::1] keep not None, bint skip_gram, bint cbow_mean,
-        bint shrink_windows, uint32_t left, uint32_t right, const float[::1] locks=None, float[:, ::1] output=None,
+        bint shrink_windows, uint32_t left, uint32_t right, float[:, ::1] output=None,
         uint32_t negative=0, UnigramTable unigram=None, float[:, ::1] nodes=None, HuffmanPaths paths=None,
-        uint32_t sharing=8,
+        uint32_t sharing=8, const float[::1] input_rates=None, const float[::1] output_rates=None,
+        const float[::1] node_rates=None,
     ):
         cdef Py_ssize_t words = input.shape[0], size = input.shape[1]
         require(0 < words < INT32_MAX and 0 < size < INT32_MAX and keep.shape[0] == words, "a row and a chance a word")
         require(left < INT32_MAX and right < INT32_MAX and negative < INT32_MAX, "a smaller window or negative")
-        self.arrays = input, keep, locks, output, unigram, nodes, paths
+        self.arrays = input, keep, output, unigram, nodes, paths, input_rates, output_rates, node_rates
         cdef w2v_model *model = &self.model
         model.words, model.size, model.input, model.keep = words, size, &input[0, 0], &keep[0]
         model.skip_gram, model.cbow_mean, model.shrink_windows = skip_gram, cbow_mean, shrink_windows
         require(sharing in (1, 2, 4, 8), "negatives shared by 1, 2, 4 or 8 windows")
         model.left, model.right, model.sharing = left, right, sharing
-        if locks is not None:
-            require(locks.shape[0] == words, "a lock factor a word")
-            model.locks = &locks[0]
+        model.input_rates, model.output_rates = rates_of(input_rates, words), rates_of(output_rates, words)
+        model.node_rates = rates_of(node_rates, words)
         if output is not None:
             require(output.shape[0] == words and output.shape[1] == size, "output weights shaped like the vectors")
             model.output, model.negative, model.full_softmax = &output[0, 0], negative, unigram is None

@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
+cdef extern from "text/shuffle.h" nogil:
+    size_t w2v_next_sentence(const uint32_t *, size_t, size_t)
+    bint w2v_shuffle(const uint32_t *, uint32_t, bint, uint32_t, uint64_t, uint32_t *)
+
 cdef extern from "text/tokenize.h" nogil:
     uint32_t W2V_UNKNOWN, W2V_NO_ROOM, W2V_ENDS_SENTENCE
     char W2V_INTEGER_MARK
@@ -49,6 +53,21 @@ def split_long(uint32_t[::1] tokens, size_t longest, size_t open_length):
 
 def count_sentences(const uint32_t[::1] tokens):
     return w2v_tokens_sentences(&tokens[0], tokens.shape[0])
+
+
+def next_sentence(const uint32_t[::1] tokens, size_t start):
+    return w2v_next_sentence(&tokens[0], tokens.shape[0], start)
+
+
+def shuffle(const uint32_t[::1] tokens, bint begun, uint32_t stretch, uint64_t seed):
+    require(tokens.shape[0] < INT32_MAX and stretch > 0, "fewer tokens, in stretches that are not empty")
+    result = np.empty(tokens.shape[0], np.uint32)
+    cdef uint32_t[::1] shuffled = result
+    cdef bint done
+    with nogil:
+        done = w2v_shuffle(&tokens[0], tokens.shape[0], begun, stretch, seed, &shuffled[0])
+    allocated(done)
+    return result
 
 
 def require_sentence(sentence):

@@ -56,7 +56,7 @@ class Pass:
     @classmethod
     def over(cls, corpus: Epochs, settings: Settings, stage: Stage, parts: int = 1) -> Pass:
         """Start to read `corpus` for the epoch `stage`, and return the pass with these `settings` and `parts`."""
-        pieces = corpus.read()
+        pieces = corpus.read(stage.seed if settings.shuffle else None)
         pieces = chain(list(islice(pieces, 1)), pieces)  # a stream can estimate its length only from its first piece
         return cls(settings, pieces, corpus.tokens, stage.schedule(corpus.tokens), parts)
 

@@ -11,6 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_vectors(parser)
     parser.add_argument("output", help="compressed if it ends in .gz, .bz2 or .xz")
     output_formats.add_format(parser)
+    output_formats.add_combined(parser)
     parser.add_argument("--fvocab", metavar="PATH", help="counts for a text or binary input")
     parser.add_argument(
         "--model", action="store_true", help="keep a whole model, not just its vectors (native output only)"
@@ -21,7 +22,12 @@ def run(args: Namespace) -> None:
     """Carry out the command that the parsed `args` describe."""
     chosen = output_formats.format_of(args)
     options.check_outputs([args.output], [*options.vector_files(args.vectors), args.fvocab])
-    if not args.model:
+    if args.combined and (args.model or args.limit is not None or args.fvocab):
+        raise ValueError("--combined writes all the vectors of a model, so it takes no --model, --limit or --fvocab")
+    if args.combined:
+        output_formats.require_outputs(model := Word2Vec.load(args.vectors))
+        output_formats.save_vectors(model.combined_vectors, args.output, chosen)
+    elif not args.model:
         output_formats.save_vectors(options.vectors_of(args, fvocab=args.fvocab), args.output, chosen)
     elif chosen == "native":
         Word2Vec.load(args.vectors).save(args.output)

@@ -4,6 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from w2v.formats.files import COMPRESSED_SUFFIXES
+from w2v.models import Word2Vec
 from w2v.vectors.keyed_vectors import KeyedVectors
 
 _FORMATS = {"txt": "text", "text": "text", "vec": "text", "bin": "binary", "glove": "glove"}
@@ -51,6 +52,19 @@ def add_format(parser: ArgumentParser) -> None:
         help="of the output (default: text for .txt and .vec, binary for .bin, glove for .glove, and native for a name "
         "that is no other format's)",
     )
+
+
+def add_combined(parser: ArgumentParser) -> None:
+    """Add to `parser` the flag that asks for a model's `combined_vectors`."""
+    parser.add_argument(
+        "--combined", action="store_true", help="write input plus output vectors, centred, which often score higher"
+    )
+
+
+def require_outputs(model: Word2Vec) -> None:
+    """Raise a ValueError unless `model` has the output vectors that `--combined` needs."""
+    if not (model.negative or model.full_softmax):
+        raise ValueError("--combined needs an output vector for each word, and hierarchical softmax alone has none")
 
 
 def format_of(args: Namespace) -> str:

@@ -31,11 +31,17 @@ class _PrintLoss(Callback):
         )
 
 
+class _RequireOutputs(Callback):
+    def on_train_begin(self, model: Word2Vec) -> None:
+        output_formats.require_outputs(model)
+
+
 def add_arguments(parser: ArgumentParser) -> None:
     """Add this command's arguments to `parser`."""
     options.add_corpus(parser)
     parser.add_argument("-o", "--output", required=True, help="where to save the model, or its vectors")
     output_formats.add_format(parser)
+    output_formats.add_combined(parser)
     for name, (default, _, kind, meaning) in _FLAGS.items():
         parser.add_argument(
             *dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"]),
@@ -91,7 +97,9 @@ def run(args: Namespace) -> None:
     options.check_outputs([args.output], [args.resume])  # only the checkpoint is meant to replace the resumed file
     with redirect_stdout(output.stream_for_messages([args.output, args.checkpoint])):
         model = _trained(args, corpus)
-    if chosen == "native":
+    if args.combined:
+        output_formats.save_vectors(model.combined_vectors, args.output, chosen)
+    elif chosen == "native":
         model.save(args.output)
     else:
         output_formats.save_vectors(model.wv, args.output, chosen)
@@ -99,7 +107,9 @@ def run(args: Namespace) -> None:
 
 def _trained(args: Namespace, corpus: list[File]) -> Word2Vec:
     parameters = {name: value for name, value in vars(args).items() if name in _FLAGS}
-    callbacks = ([Checkpoint(args.checkpoint)] if args.checkpoint else []) + ([] if args.quiet else [_PrintLoss()])
+    callbacks: list[Callback] = [Checkpoint(args.checkpoint)] if args.checkpoint else []
+    callbacks += [] if args.quiet else [_PrintLoss()]
+    callbacks += [_RequireOutputs()] if args.combined else []
     progress = False if args.quiet else None
     cluster = {"address": args.ray} | ({} if args.num_workers is None else {"num_workers": args.num_workers})
     if args.num_workers is not None and args.ray is None:

@@ -10,6 +10,7 @@ from w2v import _core
 from w2v.arrays import Tokens
 from w2v.corpus.census import Census
 from w2v.corpus.fit import FitCheck
+from w2v.corpus.shuffling import shuffled_store, shuffled_stream
 from w2v.corpus.source import Source
 from w2v.corpus.spool import Spool
 from w2v.formats.files import File
@@ -24,8 +25,8 @@ class Epochs(ABC):
     """The files that the corpus comes from, as far as they are known."""
 
     @abstractmethod
-    def read(self) -> Iterator[Tokens]:
-        """Read the corpus once, as arrays of tokens that are numbered by the vocabulary's rows."""
+    def read(self, seed: int | None = None) -> Iterator[Tokens]:
+        """Read the corpus once, as arrays of tokens numbered by the vocabulary's rows. A `seed` shuffles them."""
 
 
 def _in_rows(source: Source, rows: Mapping[Any, int], check: FitCheck | None) -> Iterator[tuple[Tokens, int]]:
@@ -92,8 +93,8 @@ class Stored(Epochs):
         census.encoded.change(renumber)
         return cls(census.encoded, census.tokens, source.files_read())
 
-    def read(self) -> Iterator[Tokens]:
-        return iter(self._encoded)
+    def read(self, seed: int | None = None) -> Iterator[Tokens]:
+        return iter(self._encoded) if seed is None else shuffled_store(self._encoded, self.tokens, seed)
 
 
 class Streamed(Epochs):
@@ -118,7 +119,10 @@ class Streamed(Epochs):
         self._check, self.files = check, source.files_read()
         self._source, self._rows, self.tokens, self._sentences = source, rows, tokens or 0, sentences or 0
 
-    def read(self) -> Iterator[Tokens]:
+    def read(self, seed: int | None = None) -> Iterator[Tokens]:
+        return self._in_order() if seed is None else shuffled_stream(self._in_order(), seed)
+
+    def _in_order(self) -> Iterator[Tokens]:
         seen, check, self._check = 0, self._check, None
         for tokens, sentences in _in_rows(self._source, self._rows, check):
             if not self.tokens:  # only the sentences were counted, and these show how long they are

@@ -53,6 +53,14 @@ class Spool:
             self._file.seek(start)
             self._file.write(array.data)
 
+    def items(self, first: int, count: int) -> Array:
+        """Return up to `count` items from number `first` on, as if all the arrays, which have one type, were joined."""
+        dtype = self._entries[0][1] if self._entries else np.dtype(np.uint32)
+        array = np.empty(max(min(count, self._size // dtype.itemsize - first), 0), dtype)
+        self._file.seek(first * dtype.itemsize)
+        self._file.readinto(array.data)
+        return array
+
     def __iter__(self) -> Iterator[Array]:
         for start, dtype, length in self._entries:
             array = np.empty(length, dtype)

@@ -79,6 +79,7 @@ class Attributes:
     max_final_vocab: int | None
     shrink_windows: bool
     full_softmax: bool
+    shuffle: bool
     deterministic: bool
     tokenizer: Tokenizer | None
     encoding: str

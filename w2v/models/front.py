@@ -334,10 +334,22 @@ class Model(Saved):
             raise RuntimeError("this model has no training run to resume: use train")
         return run
 
-    def _spec(self, settings: Settings) -> Spec:
-        """What the next epoch is to compute."""
+    def _spec(self, settings: Settings, rates: Matrices | None = None) -> Spec:
+        """What the next epoch is to compute, in a run with these `rates`."""
         tables = self._state.tables(self._state.view(self.wv, settings), settings)
-        return self._SPEC.resolve(settings, tables, self.wv.vectors_lockf)
+        return self._SPEC.resolve(settings, tables, self.wv.vectors_lockf, rates)
+
+    def _new_run(self, tokens: int) -> Run:
+        """The run that the settings ask for, over a corpus of this many `tokens`."""
+        settings, last, rates = self._settings(), self._state.journal.standing.run, None
+        # Only untrained rows get rates of their own. Looking for them takes time in proportion to the model, so it is
+        # done only if the vocabulary has changed since the last run.
+        if settings.alpha is None and (last is None or last.words != len(self.wv)):
+            spec = self._spec(settings)
+            counted = max(self.corpus_total_words, spec.tables.counts.sum(), 1)
+            passes = settings.epochs * max(tokens / counted, 1)
+            rates = spec.first_rates(self._state.matrices(self.wv, settings), passes)
+        return Run(self.epochs, self.alpha, self.min_alpha, tokens, words=len(self.wv), rates=rates)
 
     def _run(self, backend: Backend, callbacks: Sequence[Any] = (), run: Run | None = None) -> tuple[int, int]:
         """Finish `run` on a back end, or start a new run and finish that."""
@@ -354,12 +366,13 @@ class Model(Saved):
             if self._state.view(self.wv, settings).weights.keys is not keys:
                 raise RuntimeError("a callback changed the vocabulary, which must wait until training ends")
             with self._state.lend(self.wv, settings) as matrices:
-                yield self._spec(settings), matrices
+                yield self._spec(settings, rates), matrices
 
         notify("check_corpus_files", backend.files)
         if run is None:
-            run = Run(self.epochs, self.alpha, self.min_alpha, backend.tokens)
+            run = self._new_run(backend.tokens)
             journal.update(run=run, running_training_loss=0.0)
+        rates = run.rates if run.words == len(keys) else None  # the vocabulary may have changed before a `resume`
         self.stop_training = False
         left = run.epochs - run.done
         logger.info("training %d words for %d epochs on %d workers, with %s", len(keys), left, self.workers, simd())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, astuple
+from dataclasses import astuple
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,6 +22,10 @@ from w2v.training.run import Epoch, Journal, Run, Standing
 from w2v.weights.matrices import Weights
 
 _RUN_COUNTERS = ("train_count", "total_train_time", "running_training_loss")
+_RUN_FIELDS = ("epochs", "start_alpha", "end_alpha", "tokens", "done")
+_RATES = "rates."
+_EARLIER_SETTINGS = {"shuffle": False}
+"""How a model was trained if its file does not have these settings."""
 _PICKLED = ("wv", "tokenizer", "comment", "raw_vocab", "hashfxn", "batch_words", "progress", "stop_training")
 """The attributes of ours that a pickle holds beside its document."""
 
@@ -119,10 +123,13 @@ class Saved(Attributes, PickledAsDocument):
         counters = {name: getattr(self, name) for name in CORPUS_COUNTERS}
         counters |= {name: getattr(journal.standing, name) for name in _RUN_COUNTERS}
         run = journal.standing.run
-        fields: dict[str, Any] = {"settings": values, "state": counters, "run": asdict(run) if run else None}
+        fields: dict[str, Any] = {"settings": values, "state": counters, "run": None}
+        if run:
+            fields |= {"run": {name: getattr(run, name) for name in _RUN_FIELDS}, "run_words": run.words}
         fields |= {"unset": ["alpha"]} if settings.alpha is None else {}
         tensors = {name: np.asarray(weights.matrices[name]) for name in weights.layout if name in weights.matrices}
         tensors |= {} if weights.tree is None else {"tree": weights.tree}
+        tensors |= {_RATES + name: rates for name, rates in run.rates.items()} if run and run.rates else {}
         tensors["history"] = np.array([astuple(epoch) for epoch in journal.history], float).ravel()
         if settings.phrases is not None:
             fields["phrases"], packed = settings.phrases._nested("phrases.")
@@ -134,9 +141,10 @@ class Saved(Attributes, PickledAsDocument):
         fields, tensors, layout = document.fields, document.tensors, self._SPEC.LAYOUT
         phrases = FrozenPhrases._from_nested("phrases.", fields["phrases"], tensors) if "phrases" in fields else None
         unset = dict.fromkeys(fields.get("unset", ()))
-        self._start(self._SETTINGS.among(fields["settings"] | unset | {"phrases": phrases}))
+        self._start(self._SETTINGS.among(_EARLIER_SETTINGS | fields["settings"] | unset | {"phrases": phrases}))
         vars(self).update({name: fields["state"].get(name) or 0 for name in CORPUS_COUNTERS})
-        run = Run(**fields["run"]) if fields.get("run") else None
+        rates = {name.removeprefix(_RATES): np.array(tensors[name]) for name in tensors if name.startswith(_RATES)}
+        run = Run(**fields["run"], words=fields.get("run_words", 0), rates=rates or None) if fields.get("run") else None
         standing = Standing(run, **{name: value for name in _RUN_COUNTERS if (value := fields["state"].get(name))})
         rows = tensors.get("history", np.empty(0)).reshape(-1, 4).tolist()
         history = [Epoch(loss, alpha, int(words), seconds) for loss, alpha, words, seconds in rows]
@@ -154,7 +162,7 @@ class Saved(Attributes, PickledAsDocument):
 
     def _restore_attributes(self, attributes: dict[str, Any]) -> None:
         if old_pickles.is_old_model(attributes):
-            self._start(self._SETTINGS(workers=1))
+            self._start(self._SETTINGS.among(_EARLIER_SETTINGS | {"workers": 1}))
             self._state.weights, self._state.journal = old_pickles.take_training(attributes, self._SPEC.LAYOUT)
         vars(self).update(attributes)
 

@@ -35,7 +35,8 @@ class Word2Vec(Model, OlderModelNames):
         corpus_file: A text file with a sentence a line, or a table with `column`, compressed or not; or a folder, a
             pattern, a zip or tar archive or a list of those.
         vector_size: Numbers in a vector.
-        alpha: The learning rate at first. It falls linearly to `min_alpha`. None leaves it unset, which is 0.025.
+        alpha: The learning rate at first. It falls linearly to `min_alpha`. If you give it, every word has that rate,
+            as in gensim. If you leave it unset, it is 0.025 times a factor for each word, and rare words learn faster.
         window: How far the context reaches, or (words to the left, words to the right).
         min_count: Rarer words are left out.
         max_vocab_size: The most distinct words to hold while counting; rare ones are dropped on the way.
@@ -56,6 +57,7 @@ class Word2Vec(Model, OlderModelNames):
         max_final_vocab: Raises `min_count` until no more than this many words are left.
         shrink_windows: Draw each window's reach from 1 to `window`.
         full_softmax: Train on the exact cross-entropy instead of negative sampling; for small vocabularies.
+        shuffle: Take stretches of whole sentences in a new order in each epoch. False keeps the corpus's order.
         deterministic: The same seed, `workers` and instruction set give the same bits, on any cores under any load.
         tokenizer: Splits raw text: a function from str to tokens, 'simple' or 'jieba'.
         encoding: That of corpus files.
@@ -120,6 +122,7 @@ class Word2Vec(Model, OlderModelNames):
         shrink_windows: bool = True,
         *,
         full_softmax: bool = False,
+        shuffle: bool = True,
         deterministic: bool = False,
         tokenizer: Tokenizer | None = None,
         encoding: str = "utf-8",
@@ -160,6 +163,24 @@ class Word2Vec(Model, OlderModelNames):
         context = KeyedVectors(self.vector_size)
         context._fill(list(self.wv.index_to_key), self.syn1neg, {"count": self.wv._counts()})
         return context
+
+    @property
+    def combined_vectors(self) -> KeyedVectors:
+        """Each word's input and output vectors added, less the mean of those sums. This is a copy, and needs `syn1neg`.
+
+        After CBOW, they usually score some points higher than `wv` on analogies, similarity and recommendations.
+
+        Example:
+            >>> from w2v import Word2Vec
+            >>> model = Word2Vec([["red", "fox"], ["blue", "whale"]] * 500, sample=0, workers=1)
+            >>> model.combined_vectors.most_similar("blue", topn=1)[0][0]
+            'whale'
+        """
+        vectors = np.add(self.wv.vectors, self.syn1neg, dtype=np.float32)
+        vectors -= vectors.mean(axis=0, dtype=float).astype(np.float32)
+        combined = KeyedVectors(self.vector_size)
+        combined._fill(list(self.wv.index_to_key), vectors, {"count": self.wv._counts()})
+        return combined
 
     def predict_output_word(self, context_words_list: Iterable[Key], topn: int = 10) -> Ranked | None:
         """Find the likeliest words for the middle of a context.

@@ -6,7 +6,6 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from typing import NamedTuple
 
 from w2v import _core
@@ -74,7 +73,7 @@ def _train_epoch(run: Run, backend: Backend, journal: Journal, hooks: Hooks, adv
         tally = backend.train_epoch(spec, matrices, stage, advance)
     require_steady(tally.loss, max(run.start_alpha, run.end_alpha), matrices, spec.LAYOUT)
 
-    run = replace(run, done=run.done + 1, tokens=tally.read)
+    run = run.after_epoch(tally.read)
     epoch = Epoch(tally.loss / max(tally.predictions, 1), stage.end_alpha, tally.read, time.perf_counter() - started)
     journal.record(run, epoch, tally.loss if spec.settings.compute_loss else 0)
     logger.info(

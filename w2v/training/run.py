@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+from w2v.weights.matrices import Matrices
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ class Run:
         end_alpha: The learning rate at its end.
         tokens: The tokens in one pass over its corpus.
         done: How many of its epochs are finished.
+        words: The size of the vocabulary at its start, or 0 if that is not known.
+        rates: For some matrices, a factor on each row's learning rate. A finished run has None.
     """
 
     epochs: int
@@ -82,6 +86,13 @@ class Run:
     end_alpha: float
     tokens: int
     done: int = 0
+    words: int = 0
+    rates: Matrices | None = field(default=None, compare=False, repr=False)
+
+    def after_epoch(self, tokens: int) -> Run:
+        """Return this run with one more epoch finished, in which so many `tokens` were read."""
+        done = self.done + 1
+        return replace(self, done=done, tokens=tokens, rates=self.rates if done < self.epochs else None)
 
     def _alpha_after(self, epochs: int) -> float:
         return self.start_alpha + (self.end_alpha - self.start_alpha) * epochs / self.epochs

@@ -12,9 +12,12 @@ from w2v import _core
 from w2v.arrays import Array, Floats, resized
 from w2v.settings import MOST_SOFTMAX_WORDS, Settings
 from w2v.training import tuning
-from w2v.training.tables import Tables, keep_chances
+from w2v.training.rates import Rule
+from w2v.training.tables import Tables, keep_chances, noise_chances
 from w2v.weights.matrices import Layout, Matrices, RowKind
 from w2v.weights.tree import node_counts
+
+_RATE_ARGUMENTS = {"vectors": "input_rates", "syn1neg": "output_rates", "syn1": "node_rates"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class Spec:
     Attributes:
         settings: The model's settings.
         tables: The tables that follow from the counts.
-        locks: A factor on the changes to each word's vector, or None if all are 1.
+        rates: For a matrix, a factor on each row's steps. A matrix that is not named has factors of 1.
     """
 
     LAYOUT: ClassVar[Layout] = {"syn1neg": RowKind.WORDS, "syn1": RowKind.NODES}
@@ -35,7 +38,7 @@ class Spec:
 
     settings: Settings
     tables: Tables
-    locks: Floats | None
+    rates: Matrices
 
     @classmethod
     def needed_matrices(cls, settings: Settings) -> list[str]:
@@ -43,13 +46,14 @@ class Spec:
         return ["syn1neg"] * bool(settings.negative or settings.full_softmax) + ["syn1"] * settings.hs
 
     @classmethod
-    def resolve(cls, settings: Settings, tables: Tables, locks: ArrayLike) -> Self:
+    def resolve(cls, settings: Settings, tables: Tables, locks: ArrayLike, rates: Matrices | None = None) -> Self:
         """Make the spec for the next epoch. With the usual locks, this takes no time in proportion to the vocabulary.
 
         Args:
             settings: The model's settings.
             tables: The tables for its counts.
             locks: Its `vectors_lockf`, which is one factor for all words, or one for each.
+            rates: The run's rates, as `first_rates` gave them, if it has any.
 
         Returns:
             The spec.
@@ -58,7 +62,10 @@ class Spec:
             ValueError: The locks do not fit the vocabulary, or it is too large for the full softmax.
         """
         require_softmax_fits(settings, len(tables.counts))
-        return cls(settings, tables, _lock_factors(locks, len(tables.counts)))
+        rates, factors = dict(rates or {}), _lock_factors(locks, len(tables.counts))
+        if factors is not None:
+            rates["vectors"] = factors * rates["vectors"] if "vectors" in rates else factors
+        return cls(settings, tables, rates)
 
     def uses(self) -> dict[str, Array]:
         """Return, for each matrix that is trained, how often an epoch is expected to reach each row from the corpus.
@@ -72,10 +79,22 @@ class Spec:
             uses["syn1"] = resized(node_counts(tree, kept), len(counts))
         return uses
 
+    def first_rates(self, matrices: Matrices, passes: float) -> dict[str, Floats]:
+        """Return a rate for each row of `matrices`, for a run that is as long as this many `passes` over the counts."""
+        settings, uses = self.settings, self.uses()
+        steps, words = {name: passes * uses[name] for name in uses}, passes * uses["vectors"].sum()
+        if settings.negative and not settings.full_softmax:  # each prediction has one center and some negatives
+            drawn = words * settings.negative * noise_chances(self.tables.counts, settings.ns_exponent)
+            steps["syn1neg"] = (steps["syn1neg"] + drawn) / (1 + settings.negative)
+        rule = Rule(passes * uses["vectors"], bool(settings.sg))
+        rates = {name: rule.for_outputs(steps[name], matrices[name]) for name in Spec.needed_matrices(settings)}
+        return rates | {"vectors": rule.for_inputs(steps["vectors"], matrices["vectors"])}
+
     def network(self, matrices: Matrices) -> _core.Network:
         """Return the kernel's view of this spec, through which it changes `matrices` in place."""
         settings, tables = self.settings, self.tables
-        arguments: dict[str, Any] = {"input": matrices["vectors"], "locks": self.locks, "keep": tables.keep}
+        arguments: dict[str, Any] = {"input": matrices["vectors"], "keep": tables.keep}
+        arguments |= {argument: self.rates.get(name) for name, argument in _RATE_ARGUMENTS.items()}
         if settings.negative or settings.full_softmax:
             arguments["output"] = matrices["syn1neg"]
         if settings.negative and not settings.full_softmax:

@@ -35,6 +35,15 @@ def keep_chances(counts: Counts, sample: float) -> Array:
     return np.where(counts > 0, np.minimum(np.sqrt(ratio) + ratio, 1), 1)
 
 
+def noise_chances(counts: Counts, ns_exponent: float) -> Array:
+    """Return the chance that each word is drawn as a negative, which goes by its count to the power `ns_exponent`."""
+    if not counts.any():
+        return np.full(len(counts), 1 / len(counts))
+    logarithms = np.where(counts > 0, ns_exponent * np.log(np.maximum(counts, 1)), -np.inf)
+    weights = np.exp(logarithms - logarithms.max())  # a plain power could overflow
+    return weights / weights.sum()
+
+
 @dataclass(frozen=True, eq=False)
 class Tables:
     """Each table is built at its first use and then kept, so that a small `train` call on a large model is cheap.

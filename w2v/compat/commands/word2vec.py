@@ -51,6 +51,7 @@ def _settings(args: Namespace) -> dict[str, Any]:
         "min_count": max(args.min_count, 0),
         "alpha": alpha,
         "min_alpha": alpha * 1e-4,
+        "shuffle": False,
         "sg": not args.cbow,
         "encoding": args.encoding,
         "progress": None if args.debug > 1 else False,

@@ -1,0 +1,102 @@
+"""Each epoch has the same sentences, whole, in an order that follows from the seed."""
+
+import numpy as np
+import pytest
+
+from tests.helpers import assert_same_model, small, topics, write_corpus
+from w2v import Word2Vec
+from w2v.callbacks import Callback
+from w2v.corpus import shuffling
+from w2v.corpus.spool import Spool
+
+
+def numbered(lengths):
+    """Tokens that hold their own places, in sentences of these lengths."""
+    tokens = 2 * np.arange(sum(lengths), dtype=np.uint32)
+    tokens[np.cumsum(lengths, dtype=int) - 1] += 1
+    return tokens
+
+
+def read(tokens, seed, stored, pieces=7):
+    parts = np.array_split(tokens, pieces)
+    spool = Spool()
+    for part in parts:
+        spool.append(part)
+    result = shuffling.shuffled_store(spool, len(tokens), seed) if stored else shuffling.shuffled_stream(parts, seed)
+    return np.concatenate(list(result))
+
+
+@pytest.fixture
+def small_buffers(monkeypatch):
+    sizes = {"_SHORTEST_RUN": 16, "_LONGEST_RUN": 64, "_SMALLEST_BUFFER": 200, "_LARGEST_BUFFER": 300, "_LOOK_AHEAD": 4}
+    for name, size in (sizes | {"_STRETCHES": 20}).items():
+        monkeypatch.setattr(shuffling, name, size)
+
+
+@pytest.mark.parametrize("stored", [True, False])
+@pytest.mark.parametrize("seed", range(40))
+def test_every_sentence_comes_once_and_whole_however_the_pieces_fall(small_buffers, stored, seed):
+    rng = np.random.default_rng(seed)
+    lengths = rng.choice([1, 2, 15, 16, 17, 200, 700], rng.integers(0, 300), p=rng.dirichlet(np.ones(7) / 2))
+    tokens = numbered(lengths)
+    result = read(tokens, seed, stored)
+    np.testing.assert_array_equal(np.sort(result), tokens)
+    inside = result[:-1] % 2 == 0
+    np.testing.assert_array_equal(result[1:][inside] // 2, result[:-1][inside] // 2 + 1)
+    np.testing.assert_array_equal(read(tokens, seed, stored, pieces=50), result)
+
+
+def test_a_stored_corpus_is_mixed_from_end_to_end_and_anew_for_each_seed():
+    tokens = numbered([20] * 250_000)
+    first, second = (read(tokens, seed, stored=True) for seed in (1, 2))
+    for order in (tokens, second):
+        assert abs(np.corrcoef(first[::100], order[::100])[0, 1]) < 0.15
+    assert np.ptp(first[:20_000]) > 0.8 * np.ptp(tokens)
+    assert 300 < len(tokens) / (np.diff(first // 2) != 1).sum() < 1000
+
+
+def test_a_stored_corpus_is_read_in_long_runs(monkeypatch):
+    reads, items = [], Spool.items
+    monkeypatch.setattr(Spool, "items", lambda *args: reads.append(args[2]) or items(*args))
+    tokens = numbered([20] * 250_000)
+    read(tokens, 1, stored=True)
+    assert min(reads) >= 2**14
+    assert sum(reads) < 1.1 * len(tokens)
+
+
+def test_a_stream_is_handed_on_while_it_is_read(small_buffers):
+    taken = given = 0
+
+    def pieces():
+        nonlocal taken
+        for piece in np.split(numbered([5] * 1000), 100):
+            taken += len(piece)
+            yield piece
+
+    for piece in shuffling.shuffled_stream(pieces(), 1):
+        assert taken - given <= 250
+        given += len(piece)
+    assert given == 5000
+
+
+def test_a_sorted_corpus_trains_as_well_as_a_mixed_one():
+    def loss(sentences, shuffle):
+        model = small(sentences, shuffle=shuffle, epochs=1, hs=1, negative=0)
+        return -model.score(sentences).mean()
+
+    mixed = topics()
+    by_topic = sorted(mixed, key=lambda sentence: int(sentence[0][1:]) // 10)
+    assert loss(by_topic, True) < 1.01 * loss(mixed, False) < loss(by_topic, False)
+
+
+@pytest.mark.parametrize("settings", [{}, {"workers": 3, "deterministic": True}], ids=str)
+def test_a_resumed_run_has_the_same_order_and_rates(small_buffers, tmp_path, settings):
+    class Stop(Callback):
+        def on_epoch_end(self, model):
+            model.stop_training = len(model.history) == 2
+
+    sentences = topics(words=1000)
+    small(sentences, callbacks=[Stop()], **settings).save(tmp_path / "model")
+    resumed = Word2Vec.load(tmp_path / "model")
+    resumed.resume(write_corpus(tmp_path / "corpus", sentences))
+    assert_same_model(resumed, small(sentences, **settings))

@@ -1,0 +1,49 @@
+"""A learning rate for each row, which is a factor on `alpha`.
+
+At one rate for all, a frequent word has settled long before a rare one leaves its random start. So the fewer steps a
+row will take, the longer each of them is, much as with AdaGrad. The counts tell the number of steps in advance, so the
+rates need no state, and stay the same for a whole run.
+
+A corpus without rare words, such as the walks on a small graph, is the opposite case. Every row settles early, and from
+then on its steps only add noise. So there all the rates are lowered.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from w2v.arrays import Array, Floats
+from w2v.training import tuning
+
+
+class Rule:
+    """How the rates of one run follow from the steps that its rows will take.
+
+    Args:
+        word_steps: How often the run will train on each word.
+        skip_gram: Whether the model is skip-gram and not CBOW.
+    """
+
+    def __init__(self, word_steps: Array, skip_gram: bool) -> None:
+        enough, self._most, self._input_gain = tuning.SKIP_GRAM_RATES if skip_gram else tuning.CBOW_RATES
+        self._enough = min(enough, float(word_steps.sum()) * tuning.LARGEST_RARE_SHARE)
+        typical = float(np.median(word_steps[word_steps > 0])) if word_steps.any() else 1
+        self._sparsity = min(tuning.SPARSE_STEPS / typical, 1)
+        self._least = min(max(tuning.SETTLED_STEPS / typical, tuning.LEAST_RATE), 1)
+
+    def for_inputs(self, steps: Array, matrix: Floats) -> Floats:
+        """Return the rates of the rows of `matrix`, which start within 1 / size of zero, and take so many `steps`."""
+        return self._rates(steps, self._input_gain, _squared_lengths(matrix) <= 1 / matrix.shape[1])
+
+    def for_outputs(self, steps: Array, matrix: Floats) -> Floats:
+        """Return the rates of the rows of `matrix`, which start at zero, and take so many `steps`."""
+        return self._rates(steps, 1, _squared_lengths(matrix) == 0)
+
+    def _rates(self, steps: Array, gain: float, untrained: Array) -> Floats:
+        """A row that has been trained already keeps the rate 1, so that it is not shaken as if it were new."""
+        boost = np.sqrt(self._enough / np.maximum(steps, 1)).clip(1, self._most)
+        return np.where(untrained, np.maximum(gain * boost * self._sparsity, self._least), 1).astype(np.float32)
+
+
+def _squared_lengths(matrix: Floats) -> Array:
+    return np.einsum("ij,ij->i", matrix, matrix)
