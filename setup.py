@@ -15,7 +15,7 @@ from setuptools.command.build_ext import build_ext
 FLAGS = {"msvc": ["/O2", "/std:c11"]}
 UNIX_FLAGS = ["-O3", "-std=c11", "-g0", "-fno-wrapv", "-fvisibility=hidden"]
 
-# One wheel for the stable ABI serves Python 3.11 and later, but free-threaded Python cannot load such a wheel.
+# One wheel for the stable ABI serves Python 3.14 and later, but free-threaded Python cannot load such a wheel.
 # There the module is built for that one version. It relies on the GIL, which Python turns on at its import.
 STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
@@ -41,12 +41,12 @@ core = Extension(
     depends=sorted(glob("csrc/*/*.h")),
     include_dirs=["csrc"],
     libraries=[] if sys.platform == "win32" else ["m"],
-    define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],
+    define_macros=[("Py_LIMITED_API", "0x030E0000")] if STABLE_ABI else [],
     py_limited_api=STABLE_ABI,
 )
 
 setup(
     ext_modules=cythonize(core, build_dir="build/cython"),
     cmdclass={"build_ext": BuildWithFlags},
-    options={"bdist_wheel": {"py_limited_api": "cp311"}} if STABLE_ABI else {},
+    options={"bdist_wheel": {"py_limited_api": "cp314"}} if STABLE_ABI else {},
 )

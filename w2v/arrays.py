@@ -1,21 +1,19 @@
 """The array types that the layers share, and matrices laid out for the kernel."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-Key: TypeAlias = str | int
-Array: TypeAlias = NDArray[Any]
-Floats: TypeAlias = NDArray[np.float32]
-Counts: TypeAlias = NDArray[np.int64]
-Tokens: TypeAlias = NDArray[np.uint32]
-AnyKey: TypeAlias = Key | np.integer[Any]
+type Key = str | int
+type Array = NDArray[Any]
+type Floats = NDArray[np.float32]
+type Counts = NDArray[np.int64]
+type Tokens = NDArray[np.uint32]
+type AnyKey = Key | np.integer[Any]
 """A key as a caller may give it: a NumPy integer serves for the int that it equals."""
-KeyOrVector: TypeAlias = AnyKey | Array | Sequence[float]
+type KeyOrVector = AnyKey | Array | Sequence[float]
 
 KEY_TYPES = (str, int, np.integer)
 _CACHE_LINE = 64

@@ -1,6 +1,6 @@
 """Code that runs between epochs, when the model can be queried and saved."""
 
-from __future__ import annotations
+from __future__ import annotations  # `help` must not evaluate the names that only the type checker imports
 
 import math
 from collections.abc import Callable, Iterable

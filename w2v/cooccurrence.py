@@ -1,7 +1,5 @@
 """The count-based baseline for word2vec: a co-occurrence matrix and its truncated SVD."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Small corpora that need no download."""
 
-from __future__ import annotations
-
 import re
 import sysconfig
 from collections.abc import Iterator

@@ -1,11 +1,9 @@
 """Training on many machines with Ray. It needs the `ray` extra."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 from w2v.backends.ray.cluster import connected
 from w2v.backends.ray.crew import Crew
@@ -19,7 +17,7 @@ from w2v.settings import Settings, whole_number, worker_count
 
 __all__ = ["resume", "train"]
 
-Corpus: TypeAlias = PathLike | Sequence[PathLike] | Sessions | Walks
+type Corpus = PathLike | Sequence[PathLike] | Sessions | Walks
 
 
 def train(paths: Corpus, num_workers: int = 2, address: str | None = None, **parameters: Any) -> Word2Vec:

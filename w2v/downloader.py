@@ -4,8 +4,6 @@ Two environment variables apply. W2V_DATA_DIR names the folder in which download
 a mirror, which must serve each download as NAME/NAME.gz.
 """
 
-from __future__ import annotations
-
 import csv
 import logging
 import os

@@ -1,7 +1,5 @@
 """What this machine offers: instruction sets, cores and memory."""
 
-from __future__ import annotations
-
 import math
 import os
 import sys

@@ -1,25 +1,19 @@
 """A map over threads that keeps the order of its items and reads only a few of them ahead."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
-from typing import TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
-def ordered_map(
+def ordered_map[T, R](
     function: Callable[[T], R],
     items: Iterable[T],
     workers: int,
     *,
     queued: int = 1,
     on_exit: Callable[[], object] = lambda: None,
-) -> Generator[R, None, None]:
+) -> Generator[R]:
     """Like `map`, on several threads. A single item is handled in the calling thread, and starts none.
 
     Args:

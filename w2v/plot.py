@@ -1,7 +1,5 @@
 """Pictures of vectors and of the loss (with the `plot` extra), and files for the TensorFlow Embedding Projector."""
 
-from __future__ import annotations
-
 import io
 import logging
 import os

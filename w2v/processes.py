@@ -5,8 +5,6 @@ parent's thread pools without their threads, and hang. loky's executor is not us
 grow, and needs psutil or pgrep to stop a busy one.
 """
 
-from __future__ import annotations
-
 import logging
 import os
 import pickle
@@ -19,20 +17,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from itertools import chain
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from w2v.parallel import ordered_map
 
 logger = logging.getLogger(__name__)
-T = TypeVar("T")
-R = TypeVar("R")
 
 _SECONDS_ALONE = 0.3  # about what starting a process takes, so shorter jobs start none
 _THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"
 _PR_SET_PDEATHSIG = 1
 
 
-def process_map(function: Callable[[T], R], items: Iterable[T], workers: int) -> Generator[R, None, None]:
+def process_map[T, R](function: Callable[[T], R], items: Iterable[T], workers: int) -> Generator[R]:
     """Like `map`, but a job that turns out to be long moves to other processes.
 
     The work begins in the calling thread. It stays there if `function` cannot be pickled, or if a process gives
@@ -61,7 +57,7 @@ def process_map(function: Callable[[T], R], items: Iterable[T], workers: int) ->
         yield result
 
 
-def _map_with_help(function: Callable[[T], R], trial: T, items: Iterator[T], workers: int) -> Iterator[R]:
+def _map_with_help[T, R](function: Callable[[T], R], trial: T, items: Iterator[T], workers: int) -> Iterator[R]:
     """Map `trial` and then `items`. This thread goes on working while the processes start."""
     import joblib
 
@@ -86,7 +82,7 @@ def _map_with_help(function: Callable[[T], R], trial: T, items: Iterator[T], wor
     yield from map(function, items)
 
 
-def _pickled(function: Callable[[T], R]) -> bytes | None:
+def _pickled[T, R](function: Callable[[T], R]) -> bytes | None:
     """`function` as another process can load it, or None if it has to stay in this one."""
     import multiprocessing
 
@@ -102,7 +98,7 @@ def _pickled(function: Callable[[T], R]) -> bytes | None:
         return None
 
 
-def _map_on(helpers: list[_Helper], function: Callable[[T], R], items: Iterator[T]) -> Iterator[R]:
+def _map_on[T, R](helpers: list[_Helper], function: Callable[[T], R], items: Iterator[T]) -> Iterator[R]:
     """Each of as many threads as there are helpers sends an item to an idle one, and waits for the answer."""
     idle: SimpleQueue[_Helper] = SimpleQueue()
     for helper in helpers:
@@ -171,7 +167,7 @@ class _Helper:
         try:
             self._pipe.send_bytes(message)
             return self._pipe.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             raise ChildProcessError(
                 "a process that ran the tokenizer has died: it crashed or ran out of memory. workers=1 starts none"
             ) from None

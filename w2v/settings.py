@@ -4,21 +4,19 @@ The constructor's checks, the fields of a saved model, the flags of `w2v train` 
 derive from `Settings`. A model class with further settings declares them in a subclass of it.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache, partial
 from numbers import Integral, Real
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from w2v.machine import usable_cores
 
-Tokenizer: TypeAlias = str | Callable[[str], Iterable[Any]]
-Column: TypeAlias = str | int
+type Tokenizer = str | Callable[[str], Iterable[Any]]
+type Column = str | int
 """The name of a table's column, or its position from 0. As a setting, False says that no file is a table."""
-Check: TypeAlias = Callable[[str, Any], Any]
+type Check = Callable[[str, Any], Any]
 """Takes a setting's name and value, and returns the value in its plain Python type or raises a ValueError."""
 
 MOST = {"vector_size": 65_536, "negative": 65_536, "window": 2**31 - 2, "workers": 4096, "num_workers": 1024}

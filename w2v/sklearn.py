@@ -1,11 +1,9 @@
 """A scikit-learn transformer from documents to mean word vectors. It needs the `sklearn` extra."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Iterable, Mapping
 from itertools import chain
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 
@@ -29,7 +27,7 @@ _NOT_OFFERED = (
 _DEFAULTS = {name: each.default for name, each in Settings.declarations().items() if name not in _NOT_OFFERED}
 """The settings of `Word2Vec` that are parameters of the vectorizer too."""
 
-Document: TypeAlias = str | bytes | Iterable[AnyKey]
+type Document = str | bytes | Iterable[AnyKey]
 
 
 def _plain(value: Any) -> Any:

@@ -1,7 +1,5 @@
 """The one function of w2v that its pickles name. Saved pickles depend on it, so it must never move."""
 
-from __future__ import annotations
-
 import pkgutil
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Which of the counted words make the vocabulary, and in what order."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 

@@ -19,7 +19,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
       - run: pipx run cibuildwheel --output-dir dist
       - if: matrix.os == 'ubuntu-latest'
         run: pipx run build --sdist

@@ -89,7 +89,7 @@ def _saved(data):
             kind = load_document(io.BytesIO(data)).kind
             classes = {"model": Word2Vec, "vectors": KeyedVectors, "fasttext model": KeyedVectors}
             loaded = classes.get(kind, Phrases).load(io.BytesIO(data))
-        except (ValueError, FileNotFoundError):  # gensim keeps large arrays in other files
+        except ValueError, FileNotFoundError:  # gensim keeps large arrays in other files
             return
         with suppress(Exception):
             _use(loaded)

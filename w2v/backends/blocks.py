@@ -1,7 +1,5 @@
 """Reading one pass over a corpus, and cutting it into the blocks that workers take."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

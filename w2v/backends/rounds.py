@@ -4,8 +4,6 @@ In a round, each worker trains on one short block. It has copies of the rows tha
 round, and afterwards the copies are merged in the order of the workers.
 """
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """The default back end: threads that share the weights without locks, and each take the next block when free."""
 
-from __future__ import annotations
-
 import math
 import threading
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """The names of gensim 3. A few still work, as in gensim 4. The others raise an error that says what replaces them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 

@@ -1,7 +1,5 @@
 """The n-gram rows in what gensim saved for `FastText` or `FastTextKeyedVectors`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -3,8 +3,6 @@
 gensim pickles an object's attributes, and puts each large array in a .npy file of its own beside the pickle.
 """
 
-from __future__ import annotations
-
 import pickle
 import struct
 from collections.abc import Iterable

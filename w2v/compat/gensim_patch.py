@@ -4,8 +4,6 @@ gensim's own modules stay as they are, because FastText and Doc2Vec reach their 
 those modules' globals. Copies of them, with our names in, take their place in `sys.modules`.
 """
 
-from __future__ import annotations
-
 import copyreg
 import importlib
 import pkgutil

@@ -1,7 +1,5 @@
 """Converting the counts of a `Phrases` that gensim saved into w2v's tables."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from w2v.arrays import Key

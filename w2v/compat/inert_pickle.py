@@ -5,8 +5,6 @@ imported or called, not even NumPy's. Each allowed one becomes a `Record`, which
 that it was given, and any other is refused.
 """
 
-from __future__ import annotations
-
 import os
 import pickle
 import re

@@ -1,7 +1,5 @@
 """Opening the pickles of models that w2v 0.2.3 wrote, which name its modules and hold its private attributes."""
 
-from __future__ import annotations
-
 import sys
 from types import ModuleType, SimpleNamespace
 from typing import Any

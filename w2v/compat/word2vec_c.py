@@ -1,7 +1,5 @@
 """word2vec.c's conventions: the word </s> for the end of a line, and its output files."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Iterator, Mapping

@@ -1,7 +1,5 @@
 """Counting a corpus, and keeping its tokens in the same pass."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Integer matrices and Arrow columns as a corpus, read from their buffers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby, pairwise

@@ -1,7 +1,5 @@
 """A graph's edges from any of the forms that people have them in, with the nodes numbered."""
 
-from __future__ import annotations
-
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping

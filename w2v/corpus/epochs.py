@@ -1,7 +1,5 @@
 """A corpus as training reads it: for each epoch, tokens numbered by the vocabulary's rows."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Checking that a corpus fits a vocabulary, so that training never learns nothing in silence."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -1,7 +1,5 @@
 """Data frames and their columns as a corpus: those of pandas, Arrow and Polars. None of these need be installed."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Choosing the source for whatever the user passed."""
 
-from __future__ import annotations
-
 import inspect
 import io
 import os

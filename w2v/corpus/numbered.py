@@ -1,7 +1,5 @@
 """Corpora that w2v makes itself, whose words are known and numbered before any sentence is."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial

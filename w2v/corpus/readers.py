@@ -1,7 +1,5 @@
 """gensim's corpus readers. Iterating over one gives lists of str, but a model reads its files without making any."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any

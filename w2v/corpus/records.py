@@ -1,7 +1,5 @@
 """Several columns of a table, from files or from memory, and the ids that they hold."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -62,7 +60,7 @@ def batches_of(table: Any, wanted: Sequence[Column], reading: Reading) -> Iterat
     if (files := files_named(table)) is not None:
         for opened in tables_among(open_each(files, reading.encoding, reading.unicode_errors)):
             for batch in read_columns(opened, wanted, reading.workers):
-                yield list(map(as_arrow, batch, wanted))
+                yield list(map(as_arrow, batch, wanted, strict=True))
     elif is_frame(table):
         yield [as_arrow(column_of(table, each), each) for each in wanted]
     elif isinstance(table, Mapping):
@@ -122,5 +120,5 @@ def number_ids(words: _core.WordTable, cells: Any, name: object, reading: Readin
     try:
         cells = cells.cast(arrow.int64()) if arrow.types.is_floating(cells.type) else cells
         return arrow_tokens(words, cells, reading) >> np.uint32(1)
-    except (TypeError, arrow.ArrowInvalid):
+    except TypeError, arrow.ArrowInvalid:
         raise TypeError(f"the ids in the column {name!r} must be text or whole numbers, not {cells.type}") from None

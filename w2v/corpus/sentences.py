@@ -1,7 +1,5 @@
 """Python iterables of sentences as a corpus."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """`Sessions`: a table of events as a corpus."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterator
 from datetime import timedelta

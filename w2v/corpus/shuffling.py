@@ -5,8 +5,6 @@ order. Then the tokens pass through a buffer, within which short stretches are p
 whole sentences only. The order follows from the seed and the tokens, and not from how those came in pieces.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 import numpy as np

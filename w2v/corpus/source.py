@@ -1,7 +1,5 @@
 """What every form of corpus comes down to: a source of pieces."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Arrays set aside for another pass: in memory while small, then in an unlinked file under TMPDIR."""
 
-from __future__ import annotations
-
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """A column of Parquet, JSON Lines, CSV or TSV files as a corpus."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterator

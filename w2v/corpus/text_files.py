@@ -1,7 +1,5 @@
 """Text files as a corpus: a sentence a line, tokens between white space."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Splitting raw text into tokens with a Python function, on all workers."""
 
-from __future__ import annotations
-
 import logging
 import re
 import sys

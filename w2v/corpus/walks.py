@@ -1,7 +1,5 @@
 """`Walks`: a graph as a corpus of random walks."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -114,7 +112,9 @@ class Walks(Encodable):
         self._per_node, self._length = whole_number("per_node", per_node, 1), whole_number("length", length, 2)
         self._p, self._q = real_number("p", p, _LEAST_BIAS), real_number("q", q, _LEAST_BIAS)
         self._seed = whole_number("seed", seed, 0)
-        columns = EdgeColumns(*map(checked_column, ("source", "target", "weight"), (source, target, weight)))
+        columns = EdgeColumns(
+            *map(checked_column, ("source", "target", "weight"), (source, target, weight), strict=True)
+        )
         found = Edges(columns, Reading(usable_cores(), encoding=encoding, unicode_errors=unicode_errors))
         if (files := files_named(edges)) is None:
             found.add(edges)

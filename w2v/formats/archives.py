@@ -1,13 +1,11 @@
 """The files inside a zip or a tar archive. Nothing is unpacked to disk."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from fnmatch import fnmatchcase
 from functools import partial
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 from w2v.formats.decompressed import naming_damage
 
@@ -16,7 +14,7 @@ SUFFIX = re.compile(r"\.(?:zip|tgz|tar(?:\.(?:gz|bz2|xz|zst|lz4))?)(?=[/\\]|$)",
 HEAD_SIZE = 512
 _TAR_BUFFER = 1 << 16  # bytes
 
-Opener: TypeAlias = Callable[[], AbstractContextManager[IO[bytes]]]
+type Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 def is_archive(head: bytes) -> bool:

@@ -4,20 +4,18 @@ A class takes part with two calls: `pack_user_attributes` when it saves, and `re
 Both need the object's *own* names, which are the attributes that the class manages itself.
 """
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from itertools import count, takewhile
-from typing import Any, TypeAlias
+from typing import Any
 
 from w2v.arrays import Array
 from w2v.formats import plain_data
 
 logger = logging.getLogger(__name__)
 
-Ignore: TypeAlias = str | Iterable[str] | None
+type Ignore = str | Iterable[str] | None
 """What `ignore=` takes: the name of an attribute to leave out of a file, or several names."""
 
 

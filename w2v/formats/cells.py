@@ -1,7 +1,5 @@
 """The columns of a table and their cells, wherever the table comes from."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from contextlib import suppress

@@ -3,8 +3,6 @@
 The text is cut into stretches of whole rows here, and Arrow parses each stretch on a thread of its own.
 """
 
-from __future__ import annotations
-
 import csv
 import io
 import re

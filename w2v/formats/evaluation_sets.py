@@ -1,7 +1,5 @@
 """Reading analogy questions and rated word pairs, as people and spreadsheets save them."""
 
-from __future__ import annotations
-
 import csv
 import math
 import re
@@ -113,7 +111,7 @@ def _pair(line: str, separator: str) -> RatedPair | None:
     try:
         first, second, rating = _cells(line, separator)
         value = float(unicodedata.normalize("NFKC", rating).replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except (ValueError, csv.Error):
+    except ValueError, csv.Error:
         return None
     return RatedPair(first, second, value) if math.isfinite(value) else None
 

@@ -1,7 +1,5 @@
 """fastText's .bin files, as plain values. docs/formats.md describes the layout."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

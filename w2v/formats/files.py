@@ -1,7 +1,5 @@
 """Opening local, compressed, archived and remote files, and replacing a file whole or not at all."""
 
-from __future__ import annotations
-
 import errno
 import gzip
 import io
@@ -14,14 +12,14 @@ import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import IO, Any, TypeAlias, TypeGuard, cast
+from typing import IO, Any, TypeGuard, cast
 
 from w2v.formats import archives
 from w2v.formats.decompressed import Decompressed, naming_damage
 from w2v.formats.temporary import workspace
 
-PathLike: TypeAlias = str | os.PathLike[str]
-File: TypeAlias = PathLike | IO[Any]
+type PathLike = str | os.PathLike[str]
+type File = PathLike | IO[Any]
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".lz4")
 _ABOUT_THE_DATA = re.compile(r"(.*/)?(readme|licen[cs]e)[^/]*|(.*/)?meta\.json", re.IGNORECASE)
@@ -116,7 +114,7 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:_MOST_MEMBERS_SHOWN]) + (" and more" if len(names) > _MOST_MEMBERS_SHOWN else "")
 
 
-def reading_members(archive: str, wanted: str) -> Generator[tuple[str, IO[bytes]], None, None]:
+def reading_members(archive: str, wanted: str) -> Generator[tuple[str, IO[bytes]]]:
     """Open files in an archive, one after another. Each is decompressed if its own name says so.
 
     Args:

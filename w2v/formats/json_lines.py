@@ -1,7 +1,5 @@
 """JSON Lines: an object on each line, whose fields are the columns."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence

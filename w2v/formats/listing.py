@@ -1,7 +1,5 @@
 """From what the user named to open files: lists, folders, patterns and archives, and what kind each file is."""
 
-from __future__ import annotations
-
 import codecs
 import errno
 import glob

@@ -1,7 +1,5 @@
 """The native file: safetensors with a version, a kind and checksums. docs/formats.md specifies it."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

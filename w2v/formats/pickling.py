@@ -5,8 +5,6 @@ By default, a pickle names the module of every class inside an object and every 
 arrays are the object's own and not copies. Beside the document go the attributes that only pickle can hold.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from typing import Any, ClassVar
 

@@ -5,8 +5,6 @@ object with one entry, such as `{"tuple": [1, 2]}`, whose name is called its tag
 table, so a file cannot name any code to run.
 """
 
-from __future__ import annotations
-
 import base64
 import json
 from collections import Counter, OrderedDict, defaultdict, deque

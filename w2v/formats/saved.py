@@ -1,7 +1,5 @@
 """Opening a saved object, whether w2v or gensim saved it."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from w2v.compat import gensim_files

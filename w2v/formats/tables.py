@@ -1,7 +1,5 @@
 """Reading some columns of Parquet, JSON Lines, CSV and TSV files, a batch of rows at a time."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence

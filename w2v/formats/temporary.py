@@ -1,7 +1,5 @@
 """Temporary files and folders that do not pile up when a process is killed."""
 
-from __future__ import annotations
-
 import os
 import platform
 import shutil

@@ -1,7 +1,5 @@
 """Text in and out: decoding a file, with errors that say where and what to do."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Keys, vectors and per-key attributes as the tensors of a native file."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Reading word2vec.c's text and binary files, and so GloVe's and fastText's."""
 
-from __future__ import annotations
-
 import codecs
 import os
 import re

@@ -1,7 +1,5 @@
 """Writing word2vec.c's text and binary files."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """A model's public attributes, and how they lead to the values that it holds."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -157,7 +155,11 @@ class Attributes:
     def _settings(self) -> Settings:
         """The settings as they are now. Raises a ValueError if one has been given a bad value."""
         assigned, checked = self._assigned(), self._checked
-        return checked if all(map(is_, assigned.values(), vars(checked).values())) else self._SETTINGS(**assigned)
+        return (
+            checked
+            if all(map(is_, assigned.values(), vars(checked).values(), strict=False))
+            else self._SETTINGS(**assigned)
+        )
 
     def _adopt_settings(self, settings: Settings) -> Settings:
         vars(self).update(vars(settings))

@@ -1,7 +1,5 @@
 """The calls that build and train a model. Each checks its arguments, and hands values to the layers below."""
 
-from __future__ import annotations
-
 import logging
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -346,7 +344,7 @@ class Model(Saved):
         # done only if the vocabulary has changed since the last run.
         if settings.alpha is None and (last is None or last.words != len(self.wv)):
             spec = self._spec(settings)
-            counted = max(self.corpus_total_words, spec.tables.counts.sum(), 1)
+            counted = max(self.corpus_total_words, int(spec.tables.counts.sum()), 1)
             passes = settings.epochs * max(tokens / counted, 1)
             rates = spec.first_rates(self._state.matrices(self.wv, settings), passes)
         return Run(self.epochs, self.alpha, self.min_alpha, tokens, words=len(self.wv), rates=rates)

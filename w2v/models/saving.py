@@ -1,7 +1,5 @@
 """A model in a native file or in a pickle. Both hold the same document, and `docs/formats.md` describes it."""
 
-from __future__ import annotations
-
 from dataclasses import astuple
 from typing import Any, ClassVar, Self
 

@@ -1,7 +1,5 @@
 """What a model has learned beside its word vectors, kept in step with a `wv` that users may edit or replace."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -76,7 +74,7 @@ class State:
         _require_ours(wv)
         needed, view = self.spec_class.needed_matrices(settings), self._view
         parts, version = (wv, wv.index_to_key, wv.expandos.get("count")), (wv._revision, len(wv), needed)
-        if view is None or view.version != version or not all(map(is_, view.parts, parts)):
+        if view is None or view.version != version or not all(map(is_, view.parts, parts, strict=False)):
             vocabulary = Vocabulary(wv.index_to_key, wv._counts())
             view = self._view = View(parts, version, vocabulary.counts, self._fitted(vocabulary, settings))
         return view

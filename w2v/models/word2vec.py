@@ -1,7 +1,5 @@
 """`Word2Vec`: its constructor, and the questions that its output side answers."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice

@@ -1,11 +1,9 @@
 """An item's parts as the user names them: its attributes, such as a brand and a category."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise, repeat
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from w2v.arrays import KEY_TYPES, Array, Key
 from w2v.formats.native import pack_keys, unpack_keys
 from w2v.parts.composition import NO_ROW, Parts
 
-AttributeSource: TypeAlias = Mapping[Any, Iterable[Key] | None] | Callable[[Any], Iterable[Key] | None]
+type AttributeSource = Mapping[Any, Iterable[Key] | None] | Callable[[Any], Iterable[Key] | None]
 """A mapping, or a function, from an item to its attributes. None, or a missing item, means that it has none."""
 
 

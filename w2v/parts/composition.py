@@ -1,7 +1,5 @@
 """Which rows make up each word's vector, and the weighted mean of those rows."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, Self

@@ -1,7 +1,5 @@
 """A word's parts as fastText names them: its character n-grams, hashed into buckets."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,16 +1,12 @@
 """The rows that words are composed from, as an addition to the document of their finished vectors."""
 
-from __future__ import annotations
-
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from w2v.arrays import Array, Floats
 from w2v.formats.native import Document
 from w2v.parts.composition import Naming
-
-_Naming = TypeVar("_Naming", bound=Naming)
 
 
 def kind_of_parts(document: Document) -> Any:
@@ -25,7 +21,9 @@ def add_parts(document: Document, naming: Naming, own: Array, part_vectors: Floa
     document.tensors |= {"parts.own": own, "parts.vectors": part_vectors, **tensors}
 
 
-def take_parts(document: Document, kind: type[_Naming], shape: tuple[int, ...]) -> tuple[_Naming, Array, Floats]:
+def take_parts[Kind: Naming](
+    document: Document, kind: type[Kind], shape: tuple[int, ...]
+) -> tuple[Kind, Array, Floats]:
     """Take out what `add_parts` put in.
 
     Args:

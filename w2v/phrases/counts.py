@@ -4,8 +4,6 @@ A phrase is stored as a pair of ids: its *prefix*, which is all but its last wor
 word has the word's id, and a longer one is called a *link*. csrc/text/phrases.h has the details.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Self
 

@@ -1,10 +1,8 @@
 """`FrozenPhrases`: just the phrases that join, of one pass or of several."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 
@@ -194,7 +192,7 @@ class FrozenPhrases(StoredPhrases, kind="frozen phrases"):
             self.earlier_passes += (self._from_nested(f"pass.{number}.", fields, tensors),)
 
 
-PhrasesArgument: TypeAlias = StoredPhrases | PathLike | Sequence[StoredPhrases | PathLike]
+type PhrasesArgument = StoredPhrases | PathLike | Sequence[StoredPhrases | PathLike]
 """What `phrases=` takes: a phrase model, the path of a saved one, or a list with either for each pass."""
 
 

@@ -1,7 +1,5 @@
 """A fixed set of phrases in the tables of the C core, which joins them in sentences or in a corpus's pieces."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property

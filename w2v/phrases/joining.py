@@ -5,8 +5,6 @@ knows. A program that changes the model between sentences would pay this each ti
 scores just the candidates in each sentence. It builds a new `Joiner` once that has cost as much as building would.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -36,7 +34,7 @@ READING_DEFAULTS = {"tokenizer": None, "encoding": "utf-8", "unicode_errors": "s
 def _names_something(name: str) -> bool:
     try:
         return is_local(name) and bool(name) and list_files(name) is not None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
 
 

@@ -1,11 +1,9 @@
 """`Phrases`: learning which words go together."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -23,13 +21,12 @@ from w2v.phrases.stored import StoredPhrases
 from w2v.phrases.vocab_cache import VocabCache
 from w2v.settings import Column, Tokenizer, whole_number
 
-Corpus: TypeAlias = Iterable[Iterable[Key]] | PathLike | Encodable
-Method = TypeVar("Method", bound=Callable[..., Any])
+type Corpus = Iterable[Iterable[Key]] | PathLike | Encodable
 _ENTRIES_A_UNIT_OF_COST = 16  # how many counts a new Joiner looks through in one unit of joining.py's costs
 _locks: WeakKeyDictionary[Phrases, threading.RLock] = WeakKeyDictionary()  # a model that held its lock would not pickle
 
 
-def _one_at_a_time(method: Method) -> Method:
+def _one_at_a_time[Method: Callable[..., Any]](method: Method) -> Method:
     """Make a method hold the model's lock. The tables grow without the GIL, and no thread may read them meanwhile."""
 
     @wraps(method)

@@ -1,7 +1,5 @@
 """Learning phrases from text files and writing the text out again with them joined."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from w2v.corpus.inputs import open_files

@@ -1,18 +1,16 @@
 """The built-in scores of a candidate phrase. Each takes numbers, or arrays of them."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from w2v.arrays import Array, Counts
 
-Count: TypeAlias = int | Counts
-Score: TypeAlias = float | Array
-Scorer: TypeAlias = Callable[..., Any]
+type Count = int | Counts
+type Score = float | Array
+type Scorer = Callable[..., Any]
 PARAMETERS = ("worda_count", "wordb_count", "bigram_count", "len_vocab", "min_count", "corpus_word_count")
 
 

@@ -1,7 +1,5 @@
 """Saving, loading and pickling either kind of phrase model."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from typing import Any, ClassVar, Self, cast
 

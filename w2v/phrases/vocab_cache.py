@@ -1,7 +1,5 @@
 """The dict that `Phrases.vocab` returns, kept up to date in time proportional to what is newly counted."""
 
-from __future__ import annotations
-
 import sys
 
 from w2v import _core

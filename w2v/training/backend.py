@@ -1,9 +1,7 @@
 """What the run loop asks of a back end. `w2v.backends` has those that exist."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from w2v.corpus.census import Census, Survivors
 from w2v.corpus.fit import FitCheck
@@ -12,7 +10,7 @@ from w2v.training.run import Stage, Tally
 from w2v.training.spec import Spec
 from w2v.weights.matrices import Matrices
 
-Advance: TypeAlias = Callable[[int], object]
+type Advance = Callable[[int], object]
 """A function that is told each further number of tokens done, for the progress bar."""
 
 

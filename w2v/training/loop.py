@@ -1,7 +1,5 @@
 """The run loop: it has a back end train each remaining epoch of a run, and records the epoch."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections.abc import Callable

@@ -8,8 +8,6 @@ A corpus without rare words, such as the walks on a small graph, is the opposite
 then on its steps only add noise. So there all the rates are lowered.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from w2v.arrays import Array, Floats

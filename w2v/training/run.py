@@ -1,7 +1,5 @@
 """A training run, the learning rate of each of its epochs, and the record of what they did."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple

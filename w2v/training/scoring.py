@@ -1,7 +1,5 @@
 """The log probability of sentences. The weights are only read, so they may be mapped read-only from a file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -95,7 +93,11 @@ def _by_softmax(words: Counts, settings: Settings, matrices: Matrices) -> float:
     if settings.sg:
         hidden, predicted, predictions = matrices["vectors"][words], sum_over_windows(outputs[words]), neighbours
     else:
-        hidden, predicted, predictions = sum_over_windows(matrices["vectors"][words]), outputs[words], neighbours > 0
+        hidden, predicted, predictions = (
+            sum_over_windows(matrices["vectors"][words]),
+            outputs[words],
+            np.minimum(neighbours, 1),
+        )
         hidden /= np.maximum(neighbours, 1)[:, None] if settings.cbow_mean else 1
     total, step = 0.0, max(tuning.LOGITS_AT_ONCE // len(outputs), 1)
     for start in range(0, len(words), step):

@@ -1,7 +1,5 @@
 """The spec: all that says what an epoch computes, resolved from the settings and the words' counts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 

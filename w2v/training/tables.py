@@ -1,7 +1,5 @@
 """The tables that the kernel needs, which follow from the words' counts."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property

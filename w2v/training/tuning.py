@@ -6,8 +6,8 @@ or when an error is raised. Other modules read them as `tuning.NAME`, so an expe
 
 # A rate for each row, while `alpha` is unset (see rates.py). All of these change results.
 
-CBOW_RATES, SKIP_GRAM_RATES = (8000, 12, 2), (2000, 8, 1.5)
-"""A row that takes u steps has the rate sqrt(first / u), held between 1 and the second. Inputs have the third times that.
+CBOW_RATES, SKIP_GRAM_RATES = (8000, 12, 2.0), (2000, 8, 1.5)
+"""A row with u steps has the rate sqrt(first / u), between 1 and the second. Inputs have the third times that.
 
 Outputs get less because shared negatives shake them. CBOW gets more because a word is only one part of a mean.
 """
@@ -16,7 +16,7 @@ LARGEST_RARE_SHARE = 1 / 200
 SPARSE_STEPS = 200
 """If the median word takes more steps than this, all rates fall in proportion. In text and item logs it takes fewer."""
 SETTLED_STEPS, LEAST_RATE = 1000, 1 / 3
-"""Rates fall below 1 only as far as the median word's steps still add up to the first number, and not below the second."""
+"""Rates fall below 1 only while the median word's steps add up to the first number, and not below the second."""
 
 # Blocks. A block is the stretch of the corpus that one worker takes at a time.
 

@@ -1,7 +1,5 @@
 """Opening vectors without being told their format."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any

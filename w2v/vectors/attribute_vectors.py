@@ -1,7 +1,5 @@
 """`AttributeKeyedVectors`, which can make a vector for a new item from its attributes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 

@@ -1,7 +1,5 @@
 """gensim's matrix with a row for every bucket, as a view of the few rows that exist."""
 
-from __future__ import annotations
-
 from typing import Any, Protocol
 
 import numpy as np

@@ -1,9 +1,7 @@
 """A table whose vectors are composed from each key's own row and the rows of its parts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,12 +14,10 @@ from w2v.parts.stored import add_parts, kind_of_parts, take_parts
 from w2v.vectors.editing import starting_rows
 from w2v.vectors.keyed_vectors import KeyedVectors
 
-_Naming = TypeVar("_Naming", bound=Naming)
-_Result = TypeVar("_Result")
 _PICKLED_PARTS = "__w2v_parts__"  # the entry for the parts in the state of a table that no document can hold
 
 
-class ComposedVectors(KeyedVectors, Generic[_Naming]):
+class ComposedVectors[Kind: Naming](KeyedVectors):
     """What `FastTextKeyedVectors` and `AttributeKeyedVectors` share.
 
     Training changes `vectors_vocab` and `part_vectors`. `vectors` is composed from those two when it is first needed.
@@ -30,18 +26,18 @@ class ComposedVectors(KeyedVectors, Generic[_Naming]):
 
     # Slots keep these out of `vars(self)`, where saving would take them for attributes that the user has set.
     __slots__ = ("_composed", "_derived", "_naming", "_own", "_part_vectors")
-    _naming: _Naming
+    _naming: Kind
     _own: Array
     _part_vectors: Floats
     _composed: Array | None
     _derived: dict[str, tuple[object, Any]]
 
     @classmethod
-    def _no_parts(cls) -> _Naming:
+    def _no_parts(cls) -> Kind:
         """The naming of a table in which every key is just its own row."""
         raise NotImplementedError
 
-    def _set_parts(self, naming: _Naming, part_vectors: Floats | None = None) -> None:
+    def _set_parts(self, naming: Kind, part_vectors: Floats | None = None) -> None:
         """Replace the naming, and the matrix of parts if one is given. Rows that the matrix lacks start as zeros."""
         with self._lock:
             matrix = self._part_vectors if part_vectors is None else part_vectors
@@ -50,7 +46,7 @@ class ComposedVectors(KeyedVectors, Generic[_Naming]):
                 matrix[: len(old)] = old
             self._part_vectors, self._naming = matrix, naming
 
-    def _start_parts(self, naming: _Naming) -> None:
+    def _start_parts(self, naming: Kind) -> None:
         self._set_parts(naming, np.zeros((0, self.vector_size), np.float32))
 
     def _fill(
@@ -103,7 +99,7 @@ class ComposedVectors(KeyedVectors, Generic[_Naming]):
         """A row for each part that some key has. After changing it in place, call `adjust_vectors`."""
         return self._part_vectors
 
-    def _derive(self, name: str, make: Callable[[list[Any]], _Result]) -> _Result:
+    def _derive[Result](self, name: str, make: Callable[[list[Any]], Result]) -> Result:
         """`make(keys)`, which is kept under `name` until the keys or the naming change."""
         with self._lock:
             state = self._revision, len(self), self._naming

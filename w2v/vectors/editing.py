@@ -1,7 +1,5 @@
 """Changing a table: adding and replacing vectors, setting attributes, and putting the keys in order."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

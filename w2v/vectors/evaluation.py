@@ -1,7 +1,5 @@
 """Scoring vectors on analogy questions and on rated word pairs."""
 
-from __future__ import annotations
-
 import logging
 import math
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """`FastTextKeyedVectors`, which has a vector for any word, and opening fastText's files as such a table."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise

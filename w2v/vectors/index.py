@@ -1,7 +1,5 @@
 """Approximate search. faiss finds candidates among 8-bit copies of the vectors, and they are then scored exactly."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

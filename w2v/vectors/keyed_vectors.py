@@ -1,7 +1,5 @@
 """`KeyedVectors`, which puts together the queries and the file formats, and adds native files and evaluation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, ClassVar, Self
 

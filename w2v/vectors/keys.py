@@ -1,7 +1,5 @@
 """Finding the row of a key, and deciding when an int is a row number."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, TypeGuard
 

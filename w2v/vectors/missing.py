@@ -1,7 +1,5 @@
 """The errors for a key that is not there or is given wrongly."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any

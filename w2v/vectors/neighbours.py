@@ -1,7 +1,5 @@
 """Searching all the keys for those closest to a query."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any, overload
 

@@ -1,7 +1,5 @@
 """How a table of vectors goes into a pickle or a copy, and how it comes out of a native document."""
 
-from __future__ import annotations
-
 from copy import copy
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What a table of vectors keeps only for speed and for safety between threads. No file or pickle holds any of it."""
 
-from __future__ import annotations
-
 import os
 import threading
 from itertools import islice

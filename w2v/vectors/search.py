@@ -1,7 +1,5 @@
 """Exact search for the highest cosines, by blocked matrix products in bounded memory."""
 
-from __future__ import annotations
-
 import threading
 from itertools import takewhile
 

@@ -1,7 +1,5 @@
 """Comparing given keys, vectors and documents with each other."""
 
-from __future__ import annotations
-
 import logging
 import math
 from collections import Counter

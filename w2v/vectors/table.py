@@ -1,11 +1,9 @@
 """Keys and their vectors, and looking them up."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from itertools import compress
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -16,8 +14,7 @@ from w2v.vectors.keys import KeyRows
 from w2v.vectors.missing import listed
 from w2v.vectors.scratch import Scratch
 
-Rows: TypeAlias = slice | Counts
-_Result = TypeVar("_Result")
+type Rows = slice | Counts
 _LOOKUP_METHODS = ("get_vector", "get_index", "has_index_for", "__contains__")
 
 
@@ -100,7 +97,7 @@ class VectorTable(KeyRows):
         """Hold this to change the table, or to read several of its parts that must agree."""
         return self._scratch.lock
 
-    def _undisturbed(self, read: Callable[[], _Result]) -> _Result:
+    def _undisturbed[Result](self, read: Callable[[], Result]) -> Result:
         """The result of `read`, from a run during which no other thread changed the vectors.
 
         The first run takes no lock, so that threads can search side by side.
@@ -218,7 +215,7 @@ class VectorTable(KeyRows):
         if not self._custom_lookup:
             try:
                 row = self.key_to_index[keys]
-            except (KeyError, TypeError):  # a missing key, a row number or a list
+            except KeyError, TypeError:  # a missing key, a row number or a list
                 pass
             else:
                 vector = self._vectors[row]

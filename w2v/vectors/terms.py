@@ -1,20 +1,18 @@
 """The forms in which a caller can write a query, and the forms of its answer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 
 from w2v.arrays import KEY_TYPES, Array, KeyOrVector
 from w2v.vectors.missing import listed
 
-Terms: TypeAlias = KeyOrVector | Iterable[KeyOrVector] | None
+type Terms = KeyOrVector | Iterable[KeyOrVector] | None
 """One key or vector, or any number of them."""
-WeightedTerms: TypeAlias = Terms | Iterable[KeyOrVector | tuple[KeyOrVector, float]]
+type WeightedTerms = Terms | Iterable[KeyOrVector | tuple[KeyOrVector, float]]
 """Like `Terms`, but a term in a list may be a (key or vector, weight) pair."""
-Ranked: TypeAlias = list[tuple[Any, float]]
+type Ranked = list[tuple[Any, float]]
 """(key, score) pairs, the best first. A key is a str or an int; only the caller knows which, so no cast is forced."""
 
 

@@ -1,7 +1,5 @@
 """Reading and writing a table in the formats of word2vec.c, GloVe and fastText."""
 
-from __future__ import annotations
-
 import logging
 import re
 from typing import Self

@@ -1,7 +1,5 @@
 """The random vectors that training starts from."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,11 +1,9 @@
 """A model's matrices by name, and how they follow a vocabulary that grows, shrinks or changes its order."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +24,9 @@ class RowKind(Enum):
     """The rows stand for something else. The matrix has a height of its own, and the vocabulary does not affect it."""
 
 
-Layout: TypeAlias = Mapping[str, RowKind]
+type Layout = Mapping[str, RowKind]
 """The kind of each matrix that a model may have, by name."""
-Matrices: TypeAlias = Mapping[str, Floats]
+type Matrices = Mapping[str, Floats]
 """Matrices by name, or some rows of each."""
 
 

@@ -93,7 +93,7 @@ def grow(tree: Array, rows: Counts, counts: Counts) -> tuple[Array, Counts]:
     branch = build(counts[added])
     weights, depths, heights = _measure(tree, counts[rows])
     branch_weights, branch_depths, _ = _measure(branch, counts[added])
-    gain = branch_weights.max()
+    gain = int(branch_weights.max())
     sibling = _best_sibling(weights, depths, heights, gain, branch_depths.max())
 
     weights = np.concatenate([weights[:old], branch_weights[: len(branch)], [weights[sibling] + gain]])
@@ -103,7 +103,7 @@ def grow(tree: Array, rows: Counts, counts: Counts) -> tuple[Array, Counts]:
     )
     joint = len(tree)
     tree[tree == sibling] = joint
-    tree = np.concatenate([tree, [[sibling, joint - 1 if len(branch) else ~added[0]]]])
+    tree = np.concatenate([tree, np.array([[sibling, joint - 1 if len(branch) else ~added[0]]])])
 
     # The joint's ancestors gain the branch's weight. Sorting by weight puts every node after its children again.
     weights[_ancestors(tree, joint)] += gain

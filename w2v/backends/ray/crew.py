@@ -1,14 +1,12 @@
 """The driver's side: Ray actors that count, encode and train together."""
 
-from __future__ import annotations
-
 import logging
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import astuple, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from w2v.backends.ray.exchange import ALL_ROWS, Exchange
 from w2v.backends.ray.replica import Replica, Restarted, Start
@@ -25,7 +23,6 @@ from w2v.training.spec import Spec
 from w2v.weights.matrices import Matrices
 
 logger = logging.getLogger(__name__)
-T = TypeVar("T")
 
 
 class Crew(AbstractContextManager["Crew"]):
@@ -73,7 +70,7 @@ class Crew(AbstractContextManager["Crew"]):
                 )
         self._ray.get(checks)
 
-    def _attempt(self, job: Callable[[], T]) -> T:
+    def _attempt[T](self, job: Callable[[], T]) -> T:
         """Run a job from its start until no worker dies during it. Ray does the restarting."""
         errors = self._ray.exceptions
         deaths = errors.RayActorError, errors.ObjectLostError, errors.OutOfMemoryError, errors.NodeDiedError, Restarted

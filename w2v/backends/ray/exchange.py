@@ -1,7 +1,5 @@
 """Which rows the workers exchange after each round, and which worker merges each of them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What runs on a Ray worker: its share of the corpus, and its copy of the weights."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 

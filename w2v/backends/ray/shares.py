@@ -7,7 +7,6 @@ import os
 import re
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TypeAlias
 
 from w2v.corpus.numbered import Numbered
 from w2v.corpus.sessions import Sessions
@@ -86,7 +85,7 @@ class Turns(Encodable):
         return replace(whole, jobs=lambda epoch: islice(whole.jobs(epoch), self.number, None, self.workers))
 
 
-Share: TypeAlias = list[Extent] | Turns
+type Share = list[Extent] | Turns
 
 
 def take_turns(corpus: Sessions | Walks, workers: int) -> list[Turns]:
