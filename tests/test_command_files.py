@@ -69,7 +69,7 @@ def test_s4_standard_input_may_be_the_output(files, monkeypatch, capsys, command
 @pytest.mark.parametrize(
     "args",
     [
-        "convert model out.parquet",
+        "convert model out.feather",
         "convert model out.CSV.gz",
         "convert model out.pkl --model",
         "train corpus.txt -o out.npy",

@@ -37,6 +37,7 @@ def _evaluate(vectors: KeyedVectors, path: PathLike, args: Namespace) -> dict[st
             "accuracy": accuracy(s),
             "correct": len(s["correct"]),
             "asked": len(s["correct"] + s["incorrect"]),
+            "skipped": s.skipped,
         }
         for s in sections
     ]

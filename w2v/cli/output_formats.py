@@ -3,11 +3,13 @@
 import os
 from argparse import ArgumentParser, Namespace
 
+from w2v.extras import import_extra
 from w2v.formats.files import COMPRESSED_SUFFIXES
 from w2v.models import Word2Vec
 from w2v.vectors.keyed_vectors import KeyedVectors
 
 _FORMATS = {"txt": "text", "text": "text", "vec": "text", "bin": "binary", "glove": "glove"}
+_FORMATS |= {"npz": "npz", "parquet": "parquet", "parq": "parquet", "pq": "parquet"}
 # People end a model's name in anything, as in .model, .kv or .v2, so only endings that name a format are refused.
 _OTHER_FORMATS = {
     "a table format": "arrow avro csv dta feather ipc lance ods orc parq parquet pq psv tab tsv xls xlsx",
@@ -28,10 +30,10 @@ def _ending(path: str) -> str:
 
 
 def refuse_other_formats(path: str, remedy: str) -> None:
-    """Raise a ValueError that ends in `remedy` if the name `path` promises a format that w2v does not write."""
+    """Raise a ValueError that ends in `remedy` if the name `path` promises one of the formats in `_OTHER_FORMATS`."""
     for kind, endings in _OTHER_FORMATS.items():
         if _ending(path) in endings.split():
-            raise ValueError(f"cannot write {path}: .{_ending(path)} is {kind} that w2v does not write. {remedy}")
+            raise ValueError(f"cannot write {path}: .{_ending(path)} is {kind}, and this output is not. {remedy}")
 
 
 def require_native_name(path: str | None) -> None:
@@ -48,9 +50,9 @@ def add_format(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         "--to",
-        choices=["native", "text", "binary", "glove"],
-        help="of the output (default: text for .txt and .vec, binary for .bin, glove for .glove, and native for a name "
-        "that is no other format's)",
+        choices=["native", "text", "binary", "glove", "npz", "parquet"],
+        help="of the output (default: text for .txt and .vec, binary for .bin, what .glove, .npz or .parquet "
+        "names, and native for a name that is no other format's)",
     )
 
 
@@ -69,14 +71,22 @@ def require_outputs(model: Word2Vec) -> None:
 
 def format_of(args: Namespace) -> str:
     """Return the format that `args` asks for by `--format` or the output's name. Raise ValueError if w2v lacks it."""
-    if not args.format:
-        refuse_other_formats(args.output, "End the name in .w2v, .txt, .vec, .bin or .glove, or give --format")
-    return args.format or _FORMATS.get(_ending(args.output), "native")
+    chosen = args.format or _FORMATS.get(_ending(args.output))
+    if not chosen:
+        remedy = "End the name in .w2v, .txt, .vec, .bin, .glove, .npz or .parquet, or give --format"
+        refuse_other_formats(args.output, remedy)
+    if chosen == "parquet":
+        import_extra("pyarrow", "arrow")  # so that its lack is reported before the work, and not after
+    return chosen or "native"
 
 
 def save_vectors(vectors: KeyedVectors, path: str, chosen: str) -> None:
     """Write `vectors` to `path` in the format `chosen`, which is a result of `format_of`."""
     if chosen == "native":
         vectors.save(path)
+    elif chosen == "npz":
+        vectors.save_npz(path)
+    elif chosen == "parquet":
+        vectors.save_parquet(path)
     else:
         vectors.save_word2vec_format(path, binary=chosen == "binary", write_header=chosen != "glove")

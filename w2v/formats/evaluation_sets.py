@@ -13,6 +13,9 @@ from w2v.formats.text import read_lines
 _SEPARATORS = "\t,;| "
 _MOST_TITLE_LINES = 8
 _SPOILT_RATING = re.compile(r"|nan|[-+]?inf(inity)?|n/?a|#.*|.*\s[-+]?[\d.,]+", re.IGNORECASE)
+_RATING_HEADER = re.compile(r"simlex.*|sim|similarity|relatedness|score|rating|human.*|mean", re.IGNORECASE)
+_WORD_HEADER = re.compile(r"(word|term|w)[ _]?[12]", re.IGNORECASE)
+_ONLY_SECTION = "questions"
 
 
 class Section(NamedTuple):
@@ -30,6 +33,13 @@ class RatedPair(NamedTuple):
     rating: float
 
 
+class _Columns(NamedTuple):
+    """Where the two words and the rating are, in a table with further columns. Its rows have `width` cells."""
+
+    places: tuple[int, int, int]
+    width: int
+
+
 def _is_content(line: str) -> bool:
     """Whether a line is more than a comment, white space or a spreadsheet's empty row."""
     return bool(line.strip().strip(_SEPARATORS)) and not line.startswith("#")
@@ -44,14 +54,17 @@ def holds_analogies(file: File, encoding: str = "utf-8") -> bool:
     """Tell whether `file`, a text in this `encoding`, holds analogy questions rather than rated pairs."""
     every = read_lines(file, encoding)
     lines = list(filter(_is_content, every)) or every
-    return any(re.match(r"\s*:\s", line) for line in lines) or all(len(line.split()) == 4 for line in lines)
+    if any(re.match(r"\s*:\s", line) for line in lines):
+        return True
+    return all(len(line.split()) == 4 for line in lines) and not any(_columns(lines, each) for each in "\t ")
 
 
 def parse_analogies(lines: Sequence[str], name: str) -> list[Section]:
     """Parse `: section` lines, each followed by lines of four words.
 
     Lines above the first section are a title. Within a section every line of four words is a question, even if it
-    starts with `#` as a hashtag does. Any other line that starts with `#` is a comment.
+    starts with `#` as a hashtag does. Any other line that starts with `#` is a comment. A text with no section
+    line at all is one section, called 'questions'.
 
     Args:
         lines: The lines of the text.
@@ -67,12 +80,15 @@ def parse_analogies(lines: Sequence[str], name: str) -> list[Section]:
     if all(len(line.split()) == 4 for line in lines[:first] if _is_content(line)):
         first = 0  # these are no title, but questions that lack their section
     sections: list[Section] = []
+    headed = any(map(_is_heading, lines))
     for number, line in enumerate(lines[first:], first + 1):
         words = line.split()
         if _is_heading(line):
             sections.append(Section(line.strip().lstrip(":").strip(), []))
         elif sections and len(words) == 4:
             sections[-1].questions.append(tuple(words))
+        elif _is_content(line) and len(words) == 4 and not headed:
+            sections.append(Section(_ONLY_SECTION, [tuple(words)]))
         elif _is_content(line) and len(words) == 4:
             raise ValueError(f"{name}, line {number}: a ': section' line must come before the first question")
         elif _is_content(line):
@@ -104,21 +120,50 @@ def _cells(line: str, separator: str) -> list[str]:
         return line.split()
     quoted = '"' in line and line.count('"') % 2 == 0 and len(separator) == 1 and len(line) < csv.field_size_limit()
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if quoted else line.split(separator)
-    return [cell.strip() for cell in cells if cell.strip()]
+    return [cell.strip() for cell in cells]
 
 
-def _pair(line: str, separator: str) -> RatedPair | None:
+def _rating(cell: str) -> float | None:
     try:
-        first, second, rating = _cells(line, separator)
-        value = float(unicodedata.normalize("NFKC", rating).replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except ValueError, csv.Error:
+        value = float(unicodedata.normalize("NFKC", cell).replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
         return None
-    return RatedPair(first, second, value) if math.isfinite(value) else None
+    return value if math.isfinite(value) else None
 
 
-def _is_broken_pair(line: str, separator: str) -> bool:
+def _columns(lines: Sequence[str], separator: str) -> _Columns | None:
+    """Find the pairs in a table of more than three columns, where its header or its row numbers leave no doubt."""
+    rows = [_cells(line, separator) for line in lines[: 3 * _MOST_TITLE_LINES]]
+    width = max(map(len, rows), key=list(map(len, rows)).count, default=0)
+    rows = [row for row in rows if len(row) == width]
+    body = [row for row in rows if sum(map(bool, row)) > 3 and any(_rating(cell) is not None for cell in row[2:])]
+    if 2 * len(body) < len(rows) or not body:
+        return None
+    numbers = {row[0] for row in body if row[0].isdecimal()}
+    numbered = len(numbers) == len(body) and any(_rating(row[2]) is None for row in body)
+    for header in rows[:_MOST_TITLE_LINES]:
+        words = [at for at, cell in enumerate(header) if _WORD_HEADER.fullmatch(cell)]
+        first, second = words if len(words) == 2 else (1, 2) if numbered or not header[0] else (0, 1)
+        for at in range(second + 1, width):
+            if _RATING_HEADER.fullmatch(header[at]):
+                return _Columns((first, second, at), width)
+    return _Columns((1, 2, 3), width) if numbered and not any(any(row[4:]) for row in body) else None
+
+
+def _pair(line: str, separator: str, columns: _Columns | None = None) -> RatedPair | None:
+    cells = _cells(line, separator)
+    if columns:
+        cells = [cells[at] for at in columns.places] if len(cells) == columns.width and cells[0] else []
+    cells = list(filter(None, cells))
+    rating = _rating(cells[2]) if len(cells) == 3 else None
+    return None if rating is None else RatedPair(cells[0], cells[1], rating)
+
+
+def _is_broken_pair(line: str, separator: str, columns: _Columns | None) -> bool:
     """Whether a line that looks like a title is really a pair whose rating is missing or spoilt."""
     cells = [cell.strip() for cell in line.split(separator)]
+    if columns and len(cells) == columns.width:
+        cells = [cells[at] for at in columns.places]
     return separator != " " and len(cells) == 3 and all(cells[:2]) and bool(_SPOILT_RATING.fullmatch(cells[2]))
 
 
@@ -136,6 +181,8 @@ def _lines_of_pairs(every: Sequence[str], separator: str) -> list[tuple[int, str
 def read_pairs(file: File, delimiter: str = "\t", encoding: str = "utf-8") -> list[RatedPair]:
     """Read lines of two words and a rating, under any title.
 
+    A row number may come first. If a header names the rating's column, there may be any other columns.
+
     Args:
         file: A path or an open file.
         delimiter: What separates the three. If it finds no pairs, the other usual separators are tried.
@@ -150,13 +197,17 @@ def read_pairs(file: File, delimiter: str = "\t", encoding: str = "utf-8") -> li
     every = read_lines(file, encoding)
     for separator in (delimiter, *_SEPARATORS):
         lines = _lines_of_pairs(every, separator)
-        pairs = [_pair(line, separator) for _, line in lines]
+        columns = _columns([line for _, line in lines], separator)
+        pairs = [_pair(line, separator, columns) for _, line in lines]
         first = next((at for at, pair in enumerate(pairs[:_MOST_TITLE_LINES]) if pair), None)
         if first is not None:
             break
     else:
-        raise ValueError(f"{name_of(file)} holds no lines of two words and a rating")
+        raise ValueError(
+            f"{name_of(file)} holds no lines of two words and a rating. "
+            "If it has other columns too, give it a header that calls the rating's column 'score'"
+        )
     for at, ((number, line), pair) in enumerate(zip(lines, pairs, strict=True)):
-        if not pair and (at >= first or _is_broken_pair(line, separator)):
+        if not pair and (at >= first or _is_broken_pair(line, separator, columns)):
             raise ValueError(f"{name_of(file)}, line {number}: expected two words and a rating, not {line!r:.60}")
     return [pair for pair in pairs if pair]

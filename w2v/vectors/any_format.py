@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from w2v.formats import fasttext_file
+from w2v.formats import exports, fasttext_file
 from w2v.formats.files import PathLike, is_local, is_plain, is_replaceable, reading
 from w2v.formats.native import local_copy
 from w2v.formats.saved import is_saved
@@ -45,11 +45,16 @@ def layout_of(path: PathLike, encoding: str = "utf-8") -> Layout | None:
 
     Returns:
         The layout of such a file, or None for one that w2v, gensim or fastText saved.
+
+    Raises:
+        ValueError: It is in a format that w2v only writes.
     """
     with reading(path) as stream:
         head = stream.read(2 * CHUNK)
     if is_saved(head) or fasttext_file.is_fasttext(head):
         return None
+    if exports.is_export(head):
+        raise ValueError(f"{path} is an .npz or Parquet file. w2v writes vectors as those, but does not read them back")
     return guess_layout(head, encoding)
 
 

@@ -161,6 +161,12 @@ class ComposedVectors[Kind: Naming](KeyedVectors):
         super()._reorder(order)  # this fills the table with the finished vectors, as if they were own rows
         self._own, self._composed = own, self._own
 
+    def _rotate(self, rotation: Array) -> None:
+        with self._lock:
+            self._own = (self._own @ rotation).astype(self._own.dtype, copy=False)
+            self._part_vectors = (self._part_vectors @ rotation).astype(np.float32, copy=False)
+            self.adjust_vectors()
+
     def _keep_first(self, count: int) -> None:
         """Drop all keys but the first `count`. Every part keeps its row."""
         with self._lock:

@@ -14,6 +14,7 @@ from w2v.vectors.table import unit
 
 logger = logging.getLogger(__name__)
 _ANSWERS = 5  # how far down the neighbours an answer is looked for, past other spellings of the question's words
+_NOTABLE_SHARE = 0.1  # if more of a set is skipped, the score may not compare with others, so the log warns
 
 
 class Correlation(NamedTuple):
@@ -31,6 +32,18 @@ class Correlation(NamedTuple):
     def correlation(self) -> float:
         """SciPy's older name for `statistic`."""
         return self.statistic
+
+
+class SectionResult(dict[str, Any]):
+    """The dict that gensim gives for a section, which also knows how many of its questions were `skipped`."""
+
+    skipped = 0
+
+
+def _report_skipped(skipped: int, total: int, what: str) -> None:
+    level = logging.WARNING if skipped > total * _NOTABLE_SHARE else logging.INFO
+    share = 100 * skipped / max(total, 1)
+    logger.log(level, "skipped %d of %d %s (%.1f%%), which have an unknown word", skipped, total, what, share)
 
 
 class _Vocabulary:
@@ -91,7 +104,7 @@ def score_analogies(
     case_insensitive: bool,
     unknown_is_wrong: bool,
     method: str,
-) -> tuple[float, list[dict[str, Any]]]:
+) -> tuple[float, list[SectionResult]]:
     """Ask the questions of an analogy set, for `KeyedVectors.evaluate_word_analogies`.
 
     Args:
@@ -123,14 +136,19 @@ def score_analogies(
         for question, found in zip(known, _answers(vectors, asked, vocabulary.span, method), strict=True)
     }
 
-    results: list[dict[str, Any]] = []
+    results: list[SectionResult] = []
     for section, questions in zip(sections, spelled, strict=True):
-        results.append({"section": section.name, "correct": [], "incorrect": []})
+        results.append(SectionResult(section=section.name, correct=[], incorrect=[]))
         for question in questions:
             if unknown_is_wrong or (question[:3] in guesses and question[3] in vocabulary.keys):
                 results[-1]["correct" if guesses.get(question[:3]) == question[3] else "incorrect"].append(question)
+            else:
+                results[-1].skipped += 1
     total = {side: [q for result in results for q in result[side]] for side in ("correct", "incorrect")}
-    results.append({"section": "Total accuracy", **total})
+    skipped = sum(result.skipped for result in results)
+    results.append(SectionResult(section="Total accuracy", **total))
+    results[-1].skipped = skipped
+    _report_skipped(skipped, sum(map(len, spelled)), "questions")
     for result in results:
         logger.info("%s: %.1f%%", result["section"], 100 * accuracy(result))
     return accuracy(results[-1]), results
@@ -191,5 +209,6 @@ def score_pairs(
     cosines = np.zeros(len(pairs))
     cosines[known] = (units[:, 0] * units[:, 1]).sum(axis=1)
     used = known | unknown_is_zero
+    _report_skipped(int((~used).sum()), len(pairs), "pairs")
     ratings, cosines = np.array([pair.rating for pair in pairs])[used], cosines[used]
     return _correlation(ratings, cosines), _correlation(_ranks(ratings), _ranks(cosines)), 100 * float((~known).mean())

@@ -1,20 +1,22 @@
 """`KeyedVectors`, which puts together the queries and the file formats, and adds native files and evaluation."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from w2v.arrays import Key
+from w2v.arrays import Array, Key
 from w2v.compat.gensim3_names import OlderVectorNames
-from w2v.formats import evaluation_sets, native
+from w2v.formats import evaluation_sets, exports, native
 from w2v.formats.attributes import Ignore, ignored_names, pack_user_attributes, restore_user_attributes
 from w2v.formats.files import File, name_of
 from w2v.formats.saved import load_document
 from w2v.formats.vector_document import vectors_document
 from w2v.parts.stored import kind_of_parts
 from w2v.vectors import evaluation
-from w2v.vectors.evaluation import Correlation
+from w2v.vectors.alignment import rotation_between
+from w2v.vectors.evaluation import Correlation, SectionResult
 from w2v.vectors.neighbours import Neighbours
 from w2v.vectors.pickling import PickledTable, _own_attributes
 from w2v.vectors.word2vec_format import Word2VecFormat, counts_by_rank
@@ -88,6 +90,36 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
         subset.expandos.setdefault("count", counts_by_rank(len(subset)))
         return subset
 
+    def align_to(self, other: KeyedVectors, keys: Iterable[Key] | None = None) -> Self:
+        """Rotate a copy of these vectors onto the space of others, such as those of yesterday's model.
+
+        Two runs give unrelated coordinates, even on one corpus. After this, a key's vector can be compared with its
+        vector in `other`, and a classifier that was fitted on those can take these. No cosine within the table changes.
+
+        Args:
+            other: The vectors to match, of the same size.
+            keys: The keys whose meaning is the same in both. By default they are all that both have.
+
+        Returns:
+            The rotated copy, with all the keys, and with their n-grams or attributes if they have any.
+
+        Raises:
+            ValueError: The sizes differ, or the two have no key in common.
+
+        Example:
+            >>> old, new = KeyedVectors(2), KeyedVectors(2)
+            >>> old.add_vectors(["cat", "car"], [[1, 0], [0, 1]])
+            >>> new.add_vectors(["cat", "car", "kitten"], [[0, 1], [-1, 0], [-1, 4]])
+            >>> new.align_to(old)["kitten"].round(3).tolist()
+            [4.0, 1.0]
+        """
+        rotation, aligned = rotation_between(self, other, keys), deepcopy(self)
+        aligned._rotate(rotation.astype(np.promote_types(self._dtype, np.float32)))
+        return aligned
+
+    def _rotate(self, rotation: Array) -> None:
+        self.vectors = (self.vectors @ rotation).astype(self._dtype, copy=False)
+
     def _snapshot(self) -> KeyedVectors:
         """A table with the keys that are here at this moment. It shares the arrays, and leaves out unfilled rows."""
         with self._lock:
@@ -143,6 +175,30 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
         """
         native.save(fname_or_handle, self._document(ignore))
 
+    def save_npz(self, fname: File) -> None:
+        """Write the arrays 'keys', 'vectors' and 'counts', which `numpy.load` opens without w2v or pickle.
+
+        Args:
+            fname: A path, a URL or an open binary file. A local file is written whole or not at all.
+
+        Raises:
+            ValueError: Keys are written as int64 if all are ints and otherwise as text, and that would confuse two.
+        """
+        table = self._snapshot()
+        exports.write_npz(fname, table.index_to_key, table.vectors, table._counts())
+
+    def save_parquet(self, fname: File) -> None:
+        """Write a table with the columns 'key', 'vector' and 'count'. This needs the `arrow` extra.
+
+        Args:
+            fname: A path, a URL or an open binary file. A local file is written whole or not at all.
+
+        Raises:
+            ValueError: Keys are written as int64 if all are ints and otherwise as text, and that would confuse two.
+        """
+        table = self._snapshot()
+        exports.write_parquet(fname, table.index_to_key, table.vectors, table._counts())
+
     @classmethod
     def load(cls, fname: File, mmap: str | None = None) -> Self:
         """Open the vectors of a file that w2v or gensim saved, whether it holds vectors or a whole model.
@@ -183,13 +239,13 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
         dummy4unknown: bool = False,
         similarity_function: str = "most_similar",
         encoding: str = "utf8",
-    ) -> tuple[float, list[dict[str, Any]]]:
+    ) -> tuple[float, list[SectionResult]]:
         """Score the vectors on questions such as "Athens is to Greece as Oslo is to Norway".
 
         A subclass whose `get_vector` and `__contains__` serve unseen words is scored on those too.
 
         Args:
-            analogies: A file like word2vec.c's questions-words.txt: four words a line, in sections headed `: name`.
+            analogies: A file like word2vec.c's questions-words.txt: four words a line, in any sections headed `: name`.
             restrict_vocab: Only this many keys, from the first, count as known or can be answers. None admits all.
             case_insensitive: Whether to ignore case. The first key with a given spelling then stands for it.
             dummy4unknown: Whether a question with an unknown word counts as wrong, instead of being left out.
@@ -198,7 +254,8 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
 
         Returns:
             The share of questions answered rightly, and a dict for each section with its name under 'section' and
-            its questions under 'correct' and 'incorrect'. The last section is the total.
+            its questions under 'correct' and 'incorrect'. The last section is the total. Each dict's attribute
+            `skipped` counts the questions that were left out, which the log tells too.
 
         Raises:
             ValueError: The file is malformed, or `similarity_function` is another name.
@@ -223,7 +280,8 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
         A subclass whose `get_vector` and `__contains__` serve unseen words is scored on those too.
 
         Args:
-            pairs: A file with two words and a rating on each line, such as WordSim-353.
+            pairs: A file with two words and a rating on each line, such as WordSim-353. A row number may come
+                first. If a header names the rating's column, as SimLex-999's does, there may be other columns.
             delimiter: What separates those three.
             encoding: The encoding of the file.
             restrict_vocab: Only this many keys, from the first, count as known. None admits all.
