@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import re
+from annotationlib import Format, get_annotations
 from functools import cached_property
 
 import pytest
@@ -42,8 +43,8 @@ def faults(thing):
     named = {"self", "cls", *re.findall(r"\w+", text)}
     if is_ours(function) and (missing := inspect.signature(function).parameters.keys() - named):
         yield f"{thing.__qualname__} does not name {', '.join(sorted(missing))}"
-    gives_something = function is thing and function.__annotations__.get("return") not in (None, "None", "NoReturn")
-    if gives_something and not re.search(r"Return|Yields|result", text):
+    result = get_annotations(function, format=Format.STRING).get("return", "None") if function is thing else "None"
+    if result not in ("None", "NoReturn") and not re.search(r"Return|Yields|result", text):
         yield f"{thing.__qualname__} does not describe its result"
 
 

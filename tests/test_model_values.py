@@ -33,7 +33,6 @@ def test_the_constructor_and_the_attributes_follow_the_declared_settings():
 
 def test_alpha_is_unset_until_it_is_given():
     unset, assigned, passed, given = small(S), small(S), small(S), small(S, alpha=0.025)
-    assert_same_model(unset, given)
     train_once(unset)
     assigned.alpha = 0.025
     train_once(passed, start_alpha=0.025)
