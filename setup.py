@@ -22,7 +22,7 @@ STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 def compile_in_parallel(compile_files, sources, **options):
     """Compiles each source file by a call of its own, where setuptools would compile one after another."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
         return list(pool.map(lambda source: compile_files([source], **options)[0], sources))
 
 

@@ -117,6 +117,13 @@ def test_gensims_files_open(tmp_path, settings):
         assert list(ours[LEE]) == [model[line] for line in LEE]
 
 
+def test_a_scoring_function_may_be_annotated_with_names_that_only_a_type_checker_imports():
+    def annotated(bigram_count: Count, **others) -> Score:  # noqa: F821
+        return bigram_count
+
+    assert Phrases([["a", "b"]] * 3, min_count=1, threshold=2, scoring=annotated).export_phrases() == {"a_b": 3}
+
+
 def test_a_scoring_function_must_be_given_again(tmp_path):
     Phrases(LEE, scoring=by_count).save(tmp_path / "p")
     with pytest.raises(ValueError, match="scoring"):

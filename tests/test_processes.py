@@ -180,7 +180,7 @@ def test_p2_the_tightest_group_limits_cores_and_memory(monkeypatch, tmp_path, me
     monkeypatch.setattr(machine, "_MEMBERSHIP", tmp_path / "membership")
     monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
     monkeypatch.setattr(machine, "_container_limit", machine._container_limit.__wrapped__)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 64)
     assert small(workers=None).workers == (64 if limited is None else 2)
     if limited is not None:
         with pytest.raises(MemoryError):

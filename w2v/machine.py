@@ -71,8 +71,7 @@ def _container_limit(resource: str) -> float:
 
 def usable_cores() -> int:
     """The number of cores that this process may keep busy, given its affinity and its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return math.ceil(min(cores, _container_limit("cpu")))
+    return math.ceil(min(os.process_cpu_count() or 1, _container_limit("cpu")))
 
 
 def require_memory(needed: int, purpose: str) -> None:

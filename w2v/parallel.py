@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 
 
@@ -20,7 +20,7 @@ def ordered_map[T, R](
         function: What to call on each item. It gains from threads only where it releases the GIL.
         items: The arguments. They are read in the calling thread.
         workers: The number of threads.
-        queued: How many items may wait, beyond those being worked on.
+        queued: How many items may wait, beyond those being worked on. At least one.
         on_exit: Called however the generator ends, before the threads are waited for, so that it can stop them.
 
     Returns:
@@ -32,15 +32,11 @@ def ordered_map[T, R](
         yield from map(function, first)
         return
     pool = ThreadPoolExecutor(workers, thread_name_prefix="w2v")
-    pending: deque[Future[R]] = deque()
     try:
         # Popping the first two items, and not iterating over them, lets their memory go once they are done.
-        for item in chain((first.popleft() for _ in range(2)), items):
-            pending.append(pool.submit(function, item))
-            if len(pending) >= workers + queued:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        items = chain((first.popleft() for _ in range(2)), items)
+        # While it waits for a result, `map` has submitted one item more than its buffer holds.
+        yield from pool.map(function, items, buffersize=workers + queued - 1)
     finally:
         on_exit()
         pool.shutdown(cancel_futures=True)

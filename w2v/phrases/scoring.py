@@ -1,6 +1,7 @@
 """The built-in scores of a candidate phrase. Each takes numbers, or arrays of them."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
 from typing import Any
 
@@ -96,7 +97,8 @@ def checked_scorer(scoring: str | Scorer, threshold: float) -> Scorer:
             raise ValueError(f"scoring must be 'default', 'npmi', 'word2phrase' or a function, not {scoring!r}")
         return NAMED[scoring]
     try:
-        inspect.signature(scoring).bind(**dict.fromkeys(PARAMETERS))
+        # The function's annotations are not evaluated, since they may use names that only a type checker imports.
+        inspect.signature(scoring, annotation_format=Format.STRING).bind(**dict.fromkeys(PARAMETERS))
     except TypeError as error:
         raise ValueError(f"a scoring function must take the parameters {', '.join(PARAMETERS)}: {error}") from None
     return scoring
