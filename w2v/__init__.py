@@ -16,7 +16,7 @@ from w2v.vectors.fasttext_vectors import FastTextKeyedVectors, load_facebook_vec
 from w2v.vectors.keyed_vectors import KeyedVectors
 from w2v.vocab import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
-__version__ = "0.2.3"
+__version__ = "0.3.0"
 __all__ = [
     "ENGLISH_CONNECTOR_WORDS",
     "RULE_DEFAULT",

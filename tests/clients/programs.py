@@ -1,18 +1,33 @@
-"""What a user of each client would write. Only the call of patch_gensim is ours."""
+"""What a user of each client would write. Only the call of patch_gensim is ours.
+
+To add a client, write a function that uses it and calls `report`, and mark that function with `@client`.
+"""
 
 import sys
 import time
+from unittest.mock import MagicMock
 
 import numpy as np
 
-client, library = sys.argv[1:]
-if library == "w2v":
-    import w2v
+CLIENTS = {}
 
-    w2v.patch_gensim()
+
+def client(package, needs=()):
+    """Registers a program under its function's name.
+
+    Clients pin releases that have no build for this Python, so `package` is installed without its requirements.
+    `needs` lists what the program does import, beyond the development tools. Those get their requirements as usual.
+    """
+
+    def register(program):
+        CLIENTS[program.__name__] = program, package, needs
+        return program
+
+    return register
 
 
 def report(job, started, score, product):
+    """Prints the time since `started` and the result of `score()`, of which more is better. `product` is the model."""
     seconds = time.perf_counter() - started
     assert type(product).__module__.startswith(library)
     print("result", job, seconds, score(), sep="\t")
@@ -31,6 +46,7 @@ def accuracy(nodes, vectors):
     return cross_val_score(LogisticRegression(max_iter=500), vectors, [int(node) // 100 for node in nodes], cv=2).mean()
 
 
+@client("node2vec", needs=["networkx"])
 def node2vec():
     from gensim.models import KeyedVectors
     from node2vec import Node2Vec
@@ -46,7 +62,10 @@ def node2vec():
     assert library == "gensim" or KeyedVectors.load_word2vec_format("edges").index_to_key == edges.index_to_key
 
 
+@client("pecanpy", needs=["networkx", "numba", "numba-progress", "typing-extensions"])
 def pecanpy():
+    sys.modules["nptyping"] = MagicMock()  # pecanpy uses it only in annotations, and it cannot be imported with NumPy 2
+
     from gensim.models import KeyedVectors
     from pecanpy import cli
 
@@ -61,6 +80,7 @@ def pecanpy():
     )
 
 
+@client("nlpaug", needs=["gdown"])
 def nlpaug():
     from gensim.models import KeyedVectors
     from nlpaug.augmenter.word import WordEmbsAug
@@ -79,30 +99,10 @@ def nlpaug():
     report("nlpaug: load and substitute; share of near words", started, lambda: score, augmenter.model.model)
 
 
-def librecommender():
-    import gensim.models
-    import pandas
-    from libreco.algorithms import DeepWalk, Item2Vec
-    from libreco.data import DatasetPure, split_by_ratio
-    from libreco.evaluation import evaluate
-
-    rng, users = np.random.default_rng(0), np.arange(5000).repeat(20)
-    table = pandas.DataFrame({"user": users, "item": users % 40 * 50 + rng.integers(50, size=len(users)), "label": 1})
-    seen, held_out = split_by_ratio(table, test_size=0.2)
-    (train, info), test = DatasetPure.build_trainset(seen), DatasetPure.build_evalset(held_out)
-    for kind in (Item2Vec, DeepWalk):
-        model, started = (
-            kind("ranking", info, embed_size=32, norm_embed=True, n_epochs=3, n_threads=2),
-            time.perf_counter(),
-        )
-        model.fit(train, neg_sampling=True, verbose=0)
-
-        def score(model=model):
-            return evaluate(model, test, neg_sampling=True, metrics=["roc_auc"])["roc_auc"]
-
-        assert isinstance(model.gensim_model, gensim.models.Word2Vec)
-        report(f"LibRecommender {kind.__name__}: fit; AUC", started, score, model.gensim_model)
-
-
 if __name__ == "__main__":
-    globals()[client]()
+    name, library = sys.argv[1:]
+    if library == "w2v":
+        import w2v
+
+        w2v.patch_gensim()
+    CLIENTS[name][0]()

@@ -1,41 +1,30 @@
-"""Run a real client of gensim, unchanged, in a venv of its own: once on gensim and once on w2v.
+"""Run each real client of gensim in programs.py, unchanged: once on gensim and once on w2v.
 
 Usage: python -m tests.clients.run WHEEL [CLIENT ...]
 """
 
+import os
 import subprocess
 import sys
 import tempfile
-import venv
-from pathlib import Path
 
-REQUIREMENTS = {
-    "node2vec": ["node2vec", "numpy==1.26.*", "scikit-learn", "setuptools<80"],
-    "pecanpy": ["pecanpy", "numpy==1.26.*", "scikit-learn", "networkx"],
-    "nlpaug": ["nlpaug", "gensim"],
-    "librecommender": [
-        "LibRecommender",
-        "numpy==1.26.*",
-        "pandas<3",
-        "scikit-learn",
-        "tensorflow-cpu==2.15.*",
-        "torch==2.13.0",
-    ],
-}
-BY_DEFAULT = ["node2vec", "pecanpy", "nlpaug"]
+from tests.clients import programs
+
 TOLERANCE = 0.05
 
 
 def run_client(wheel, client):
-    with tempfile.TemporaryDirectory() as folder:
-        venv.create(folder, with_pip=False, symlinks=True)
-        python = Path(folder, "bin", "python")
-        install = [sys.executable, "-m", "pip", "--python", python, "install", "--quiet", "--no-compile"]
-        subprocess.run([*install, Path(wheel).resolve(), *REQUIREMENTS[client]], check=True)
+    _, package, needs = programs.CLIENTS[client]
+    with tempfile.TemporaryDirectory() as packages, tempfile.TemporaryDirectory() as folder:
+        # The client's packages go in front of this environment's, which include gensim, and leave those as they are.
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", packages]
+        subprocess.run([*install, "--no-deps", wheel, package], check=True)
+        if needs:
+            subprocess.run([*install, "--no-warn-conflicts", *needs], check=True)
+        options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": packages}, "stdout": subprocess.PIPE, "text": True}
         results = {}
         for library in ("gensim", "w2v"):
-            command = [python, Path(__file__).resolve().with_name("programs.py"), client, library]
-            printed = subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
+            printed = subprocess.run([sys.executable, programs.__file__, client, library], check=True, **options).stdout
             for job, seconds, score in (
                 line.split("\t")[1:] for line in printed.splitlines() if line.startswith("result\t")
             ):
@@ -48,5 +37,5 @@ def run_client(wheel, client):
 
 if __name__ == "__main__":
     print("| client | time, gensim | time, w2v | result, gensim | result, w2v |\n| --- | --- | --- | --- | --- |")
-    for name in sys.argv[2:] or BY_DEFAULT:
+    for name in sys.argv[2:] or programs.CLIENTS:
         run_client(sys.argv[1], name)
