@@ -25,7 +25,7 @@ FILES = {
     "set/e [1].txt": b"e one\n",
     "__MACOSX/set/._a.txt": b"\0\5\x16",
 }
-ARCHIVES = ["all.zip", "all.ZIP", "all.tar", "all.tgz", "all.tar.gz", "all.tar.xz"]
+ARCHIVES = ["all.zip", "all.ZIP", "all.tar", "all.tgz", "all.tar.gz", "all.tar.xz", "all.tar.zst"]
 
 
 def pack(path, files):
@@ -34,7 +34,7 @@ def pack(path, files):
             for name, data in reversed(files.items()):
                 archive.writestr(name, data)
     else:
-        with tarfile.open(path, "w:" + path.suffix[-2:].replace("ar", "")) as archive:
+        with tarfile.open(path, "w:" + path.suffix[1:].replace("tar", "").replace("tgz", "gz")) as archive:
             for name, data in files.items():
                 entry = tarfile.TarInfo("./" + name)
                 entry.size = len(data)

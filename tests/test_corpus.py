@@ -6,6 +6,7 @@ import io
 import lzma
 import random
 from collections import Counter
+from compression import zstd
 
 import numpy as np
 import pandas as pd
@@ -93,7 +94,7 @@ def test_files_give_that_model_too(tiny_pieces, tmp_path):
     parts = [write_corpus(folder / "a.txt", TOPICS[:50]), write_corpus(folder / "b.txt", TOPICS[50:])]
     parts[0].write_text(parts[0].read_text().rstrip())
     (folder / ".DS_Store").write_bytes(b"\xff\0")
-    for suffix, module in ((".gz", gzip), (".bz2", bz2), (".xz", lzma)):  # C8
+    for suffix, module in ((".gz", gzip), (".bz2", bz2), (".xz", lzma), (".zst", zstd)):  # C8
         path.with_suffix(suffix).write_bytes(module.compress(path.read_bytes()))
     expected = small(TOPICS)
     for file in (path, str(path), parts, folder, io.BytesIO(path.read_bytes()), *tmp_path.glob("corpus.*")):  # C5

@@ -26,7 +26,7 @@ as_root = pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reaso
 NOBODY, SOMEONE = 65534, 12345
 
 
-@pytest.mark.parametrize("target", ["m", "m.gz", "m.xz", "open", "appending", "gzip"])
+@pytest.mark.parametrize("target", ["m", "m.gz", "m.xz", "m.zst", "open", "appending", "gzip"])
 def test_s1_weights_that_change_at_every_step_of_a_save_still_load(tmp_path, monkeypatch, target):
     model = built(hs=1)
 

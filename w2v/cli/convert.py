@@ -9,7 +9,7 @@ from w2v.models import Word2Vec
 def add_arguments(parser: ArgumentParser) -> None:
     """Add this command's arguments to `parser`."""
     options.add_vectors(parser)
-    parser.add_argument("output", help="compressed if it ends in .gz, .bz2 or .xz")
+    parser.add_argument("output", help="compressed if it ends in .gz, .bz2, .xz or .zst")
     output_formats.add_format(parser)
     output_formats.add_combined(parser)
     parser.add_argument("--fvocab", metavar="PATH", help="counts for a text or binary input")

@@ -35,8 +35,8 @@ class LineSentence(Encodable):
     Iterating over it gives each sentence as a list of str. A model reads the file directly, which is much faster.
 
     Args:
-        source: A path, which may end in .gz, .bz2 or .xz, or an open file. Each pass starts at the file's beginning,
-            unless the file cannot seek.
+        source: A path, which may end in .gz, .bz2, .xz or .zst, or an open file. Each pass starts at the file's
+            beginning, unless the file cannot seek.
         max_sentence_length: A line with more tokens than this becomes several sentences.
         limit: The most lines to read, or None for all.
         encoding: That of the text. It defaults to the model's when training, and otherwise to UTF-8.
@@ -122,7 +122,7 @@ class Text8Corpus(LineSentence):
     """A text file taken as one run of tokens, whatever its lines, and cut into sentences of equal length.
 
     Args:
-        fname: A path, which may end in .gz, .bz2 or .xz, or an open file.
+        fname: A path, which may end in .gz, .bz2, .xz or .zst, or an open file.
         max_sentence_length: The tokens in each sentence but the last.
         encoding: That of the text. It defaults to the model's when training, and otherwise to UTF-8.
 

@@ -233,7 +233,7 @@ def write(file: File, contents: FastTextFile, encoding: str = "utf-8") -> None:
     """Write a .bin file, whole or not at all. The matrices are asked for a few megabytes at a time.
 
     Args:
-        file: A path, a URL or an open binary file. A name that ends in .gz, .bz2 or .xz is compressed.
+        file: A path, a URL or an open binary file. A name that ends in .gz, .bz2, .xz or .zst is compressed.
         contents: What to write. An int key is written in digits.
         encoding: The encoding of the words. fastText cuts n-grams from the bytes in the file, and w2v and gensim cut
             them from UTF-8, so with any other encoding they agree only on ASCII words.

@@ -51,7 +51,8 @@ class Saved(Attributes, PickledAsDocument):
         `tokenizer` that is a function are not saved.
 
         Args:
-            fname_or_handle: A path, a URL or an open binary file. A name that ends in .gz, .bz2 or .xz is compressed.
+            fname_or_handle: A path, a URL or an open binary file. A name that ends in .gz, .bz2, .xz or .zst is
+                compressed.
             ignore: Names of attributes to leave out, of the model, of `wv` or of its keys. As in gensim, an attribute
                 of the model or of `wv` comes back as None. Weights and settings are always saved.
             separately, sep_limit, pickle_protocol: These tune gensim's pickles and have no effect.

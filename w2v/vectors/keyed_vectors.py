@@ -165,7 +165,8 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
         be plain data or NumPy arrays; docs/formats.md lists the types.
 
         Args:
-            fname_or_handle: A path, a URL or an open binary file. A name that ends in .gz, .bz2 or .xz is compressed.
+            fname_or_handle: A path, a URL or an open binary file. A name that ends in .gz, .bz2, .xz or .zst is
+                compressed.
             ignore: Names of attributes to leave out. As in gensim, an attribute of this object comes back as None.
             separately, sep_limit, pickle_protocol: These tune gensim's pickles and have no effect.
 

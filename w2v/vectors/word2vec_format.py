@@ -38,7 +38,7 @@ class Word2VecFormat(EditableTable):
         Text gives back every number exactly, including float64 ones. If writing fails, local files stay as they were.
 
         Args:
-            fname: A path, a URL or an open binary file. A name that ends in .gz, .bz2 or .xz is compressed.
+            fname: A path, a URL or an open binary file. A name that ends in .gz, .bz2, .xz or .zst is compressed.
             fvocab: A second file, which receives a line for each key with its `sort_attr`.
             binary: Whether to write float32 bytes instead of text.
             total_vec: The number of vectors that the header gives, if more are to be appended later.
@@ -108,7 +108,7 @@ class Word2VecFormat(EditableTable):
         A repeated key keeps its first vector, with a warning.
 
         Args:
-            fname: A path, a URL or an open binary file. A name that ends in .gz, .bz2 or .xz is decompressed.
+            fname: A path, a URL or an open binary file. A name that ends in .gz, .bz2, .xz or .zst is decompressed.
             fvocab: A file with a line for each key and its count. Without one, counts are made up by rank.
             binary: Whether the numbers are float32 bytes instead of text.
             encoding: The encoding of the keys.
