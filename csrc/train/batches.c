@@ -33,7 +33,7 @@ static void limit_for_outputs(w2v_window *window, uint32_t repeats, uint32_t mos
 {
     if (repeats > most_steps)
         window->batch_outputs = (uint8_t)most_steps;
-    window->batch_inputs = (uint8_t)W2V_MIN(W2V_BATCH_INPUTS, W2V_MAX(most_steps / repeats, 1));
+    window->batch_inputs = (uint8_t)W2V_MIN(window->batch_inputs, W2V_MAX(most_steps / repeats, 1));
 }
 
 /* Limit the steps of an input word that the window holds several times. `twins` measures such repeats: it is the

@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "base/bitset.h"
+#include "bursts.h"
 #include "pairing.h"
 
 bool w2v_plan_init(w2v_plan *plan, const w2v_model *model, uint32_t windows)
@@ -76,6 +77,8 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
     subsample(plan, model, block->end, block->count, &sentences);
     w2v_plan_find_inputs(plan, weights);
     find_rates(plan, model->input_rates, model->output_rates);
+    if (model->output_rates || model->node_rates) /* input rates alone are the user's locks, which hold as given */
+        w2v_find_bursts(plan->kept, plan->input_rates, plan->kept_count);
     return true;
 }
 
@@ -258,6 +261,7 @@ static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weig
         plan->windows[count++] =
             (w2v_window){center - left, center,           center + right + 1, first,          outputs - first,
                          alpha,         W2V_BATCH_INPUTS, W2V_BATCH_OUTPUTS,  .paired = false};
+        w2v_calm_burst(&plan->windows[count - 1], plan->kept, plan->output_rates + first);
         work += model.skip_gram ? (uint64_t)(left + right) * (outputs - first) : left + right + outputs - first;
     }
     plan->next = center;

@@ -11,6 +11,7 @@
 typedef struct {
     uint32_t word, offset, sentence;
     float output_rate; /* the rate of its output row */
+    uint32_t bursts;   /* how many of the block's words, up to this one, lie in a burst (see bursts.h) */
 } w2v_kept;
 
 /* The kept words [first, end), apart from the one at `center`, predict that one. */
