@@ -96,8 +96,8 @@ def check_kernel(
     start = (rng.standard_normal((3, words, size)) * 0.8 / size**0.25).astype(np.float32)
     start[0] /= 1 if cbow_mean or sg else 3
     rates = np.ones((3, words), np.float32)
-    if rated:
-        rates[0], rates[1:] = rng.choice([0, 1, 2], words), rng.choice([1, 1.5, 2], (2, words))
+    if rated:  # a rate above 1 would be lowered where a word is repeated
+        rates[0], rates[1:] = rng.choice([0, 0.5, 1], words), rng.choice([0.5, 0.75, 1], (2, words))
     output_rates = [rates[2]] * ("hs" in objective) + [rates[1]] * (objective != "hs")
     sentences = [rng.integers(words, size=length).tolist() for length in (1, 2, longest, 7)]
     unigram, paths = _core.UnigramTable(counts, 0.75), _core.HuffmanPaths(_core.huffman_tree(counts))

@@ -71,10 +71,10 @@ def test_private_rows_hold_in_lock_step_on_fifty_words(mode, workers):
 
 
 @every_mode
-@pytest.mark.parametrize(("workers", "most"), [(2, 1.003), (4, 1.008)])
-def test_a_few_workers_fit_a_short_text_as_well_as_one(mode, workers, most):
+@pytest.mark.parametrize(("workers", "alpha", "most"), [(2, 0.025, 1.003), (4, 0.025, 1.008), (4, None, 1.015)])
+def test_a_few_workers_fit_a_short_text_as_well_as_one(mode, workers, alpha, most):
     def final_loss(count):
-        model = train_in_lock_step(lee_corpus_list, workers=count, epochs=10, **mode)
+        model = train_in_lock_step(lee_corpus_list, workers=count, epochs=10, alpha=alpha, **mode)
         model.workers = 1
         model.train(lee_corpus_list, total_examples=model.corpus_count, epochs=1, start_alpha=1e-9, end_alpha=1e-9)
         return model.history[-1].loss

@@ -68,7 +68,7 @@ def _run(tokens: Spool, first: int, length: int) -> Iterator[Tokens]:
     while len(piece) and not (end := _core.next_sentence(piece, max(least - 1, 0))):
         yield piece[start:]
         position += len(piece)
-        piece, start, least = tokens.items(position, _LONGEST_RUN), 0, 0
+        piece, start, least = tokens.items(position, _SHORTEST_RUN), 0, 0
     if len(piece):
         yield piece[start:end]
 
