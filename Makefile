@@ -20,12 +20,12 @@ endef
 # $(call add_gensim,VENV) copies gensim into a virtual environment.
 add_gensim = cp -R .venv/conda/lib/python$(VERSION)/site-packages/. $(1)/lib/python$(VERSION)/site-packages
 
-.PHONY: demo test lint sanitize fuzz bench wheel clients lowest newest gcc9 free-threaded
+.PHONY: demo test lint sanitize fuzz bench wheel clients lowest newest gcc9 free-threaded environment
 
 demo: .venv/built
 	$(BIN)/w2v demo
 
-test: .venv/gensim .venv/built
+test: environment
 	$(BIN)/python -m pytest $(ARGS)
 
 lint: .venv/tools
@@ -33,7 +33,7 @@ lint: .venv/tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/gensim .venv/built
+bench: environment
 	$(BIN)/python -m bench.training $(ARGS)
 
 # The tests again, on a copy whose C core is built with AddressSanitizer and UBSan (GCC on Linux).
@@ -44,7 +44,7 @@ sanitize: .venv/gensim
 	mkdir build/sanitize/bench && cp bench/*.py build/sanitize/bench
 	cd build/sanitize && rm -f w2v/*.so && W2V_CFLAGS="-Og -g1 $(SANITIZERS)" LDFLAGS="$(SANITIZERS)" ../../$(BIN)/python setup.py -q build_ext -i
 	cd build/sanitize && ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
-		../../$(BIN)/python -m pytest -s -q -m "not slow" -k "not ctrl_c and not lock_step and not megabytes and not memory_cap and not demo" $(ARGS)
+		../../$(BIN)/python -m pytest -s -q -m "not slow" -k "not ctrl_c and not lock_step and not memory_cap and not demo" $(ARGS)
 
 # Each parser under libFuzzer, with the same sanitizers (clang on Linux). Findings land in build/fuzz.
 TARGETS ?= corpus text binary counts native gensim fasttext
@@ -57,12 +57,14 @@ fuzz: .venv/gensim
 	cd build/fuzz && for target in $(TARGETS); do ../../$(BIN)/python -m tests.fuzz $$target $(SECONDS) || exit; done
 
 wheel: .venv/tools
-	rm -rf dist && $(BIN)/python -m build
+	rm -rf dist && $(BIN)/python -m build --quiet
 
 clients: .venv/gensim wheel
 	$(BIN)/python -m tests.clients.run dist/*.whl $(ARGS)
 
 # The quick tests, on the built wheel and the lowest version of each dependency and extra that pyproject.toml admits.
+# The long numerical tests of the C core call on no library but for plain arrays, so they are left to `make test`.
+NUMERICAL := deterministic kernel rates stability
 lowest: .venv/gensim wheel
 	rm -rf build/lowest && mkdir -p build/lowest/bench && $(BIN)/python -m venv --without-pip build/lowest/.venv
 	cp -r $(SUITE) docs build/lowest && cp bench/*.py build/lowest/bench
@@ -70,7 +72,7 @@ lowest: .venv/gensim wheel
 	$(REQUIREMENTS) --lowest dependencies extras > build/lowest/requirements.txt
 	$(PIP) --python build/lowest/.venv install --no-compile --group test -r build/lowest/requirements.txt
 	$(call add_gensim,build/lowest/.venv)
-	cd build/lowest && .venv/bin/python -m pytest -q -m "not slow" $(ARGS)
+	cd build/lowest && .venv/bin/python -m pytest -q -m "not slow" $(NUMERICAL:%=--ignore=tests/test_%.py) $(ARGS)
 
 # The same wheel on the newest Python, for which some of the extras have no build.
 newest: wheel
@@ -97,6 +99,8 @@ free-threaded: wheel
 	$(call conda_create,build/free-threaded,python-freethreading=$(VERSION))
 	W2V_CFLAGS=-O1 $(PIP) --python build/free-threaded $(INSTALL_SOURCE)
 	build/free-threaded/bin/python tests/check_wheel.py
+
+environment: .venv/gensim .venv/built
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

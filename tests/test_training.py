@@ -82,6 +82,7 @@ def test_a_few_workers_fit_a_short_text_as_well_as_one(mode, workers, alpha, mos
     assert final_loss(workers) < most * final_loss(1)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize(("deterministic", "most"), [(False, 2), (True, 12)])
 def test_a_worker_adds_a_few_megabytes_to_a_model_of_hundreds(deterministic, most):

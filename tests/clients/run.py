@@ -18,9 +18,9 @@ def run_client(wheel, client):
     with tempfile.TemporaryDirectory() as packages, tempfile.TemporaryDirectory() as folder:
         # The client's packages go in front of this environment's, which include gensim, and leave those as they are.
         install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", packages]
-        subprocess.run([*install, "--no-deps", wheel, package], check=True)
         if needs:
             subprocess.run([*install, "--no-warn-conflicts", *needs], check=True)
+        subprocess.run([*install, "--upgrade", "--no-deps", wheel, package], check=True)
         options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": packages}, "stdout": subprocess.PIPE, "text": True}
         results = {}
         for library in ("gensim", "w2v"):
