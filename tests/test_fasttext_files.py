@@ -151,9 +151,8 @@ def test_what_gensim_saved_gives_gensims_vectors(name, sep_limit, mmap, tmp_path
         Word2Vec.load(path)
 
 
-def test_gensim_3s_models_open_only_if_they_hash_as_fasttext_does():
+def test_gensim_3s_models_have_ngrams_only_if_they_hash_as_fasttext_does():
     path = datapath("compatible-hash-true.model")
     saved = theirs.FastText.load(path).wv  # its `vectors` are those that gensim 3.7 composed
     assert_allclose(KeyedVectors.load(path).vectors, saved.vectors, atol=1e-6)
-    with pytest.raises(ValueError, match="not hashed as fastText's"):
-        KeyedVectors.load(datapath("ft_kv_3.6.0.model.gz"))
+    assert type(KeyedVectors.load(datapath("ft_kv_3.6.0.model.gz"))) is KeyedVectors

@@ -212,11 +212,9 @@ def test_gensim_3_models_open_and_train(name):
     assert moved(ours, [ours.wv.index_to_key] * 9) == set(ours.wv.index_to_key)
 
 
-def test_gensim_is_not_imported_and_older_files_are_refused():
+def test_gensim_is_not_imported():
     code = "import sys, w2v; w2v.Word2Vec.load(sys.argv[1]); print('gensim' in sys.modules)"
     assert python(code, datapath("word2vec_3.3")) == "False"
-    with pytest.raises(ValueError, match=r"older than 3\.3"):
-        Word2Vec.load(datapath("old_w2v_models/w2v_3.2.0.mdl"))
 
 
 @pytest.mark.parametrize("kind", [Word2Vec, KeyedVectors, Phrases])

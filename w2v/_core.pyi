@@ -87,6 +87,11 @@ class WordTable:
     def encode_strings(self, text: NDArray[np.uint8], offsets: NDArray[np.int64]) -> NDArray[np.uint32]:
         """Like `encode_integers`, for UTF-8 keys. Key i is `text[offsets[i]:offsets[i + 1]]`."""
 
+    def add_spans(
+        self, text: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]
+    ) -> NDArray[np.uint32]:
+        """Add each `text[start:end]` as a key without counting it, and return their ids."""
+
     def encode_sentences(self, sentences: Iterator[Any], enough: int) -> tuple[NDArray[np.uint32], int]:
         """Take sentences, and count their keys, until there are about `enough` tokens.
 
@@ -325,6 +330,23 @@ def compose(
 
 def terminated_spans(data: NDArray[np.uint8], count: int, gap: int) -> NDArray[np.int64]:
     """The start and end of up to `count` texts in `data`, each of which is followed by a NUL and `gap` more bytes."""
+
+class Record:
+    """Stands in a pickle for the class or function `name` of `module`, or for what came of calling it."""
+
+    module: str
+    name: str
+    args: Any
+    """The arguments with which the pickle called it, or None if this is the class or function itself."""
+    state: Any
+    """What the pickle then passed to `__setstate__`, which is usually a dict of attributes."""
+
+class InertUnpickler:
+    """Reads the pickle `data` without importing or calling anything. Dicts under an `unwanted` name stay empty."""
+
+    def __init__(self, data: bytes, unwanted: frozenset[str]) -> None: ...
+    def load(self) -> Any:
+        """The pickled value, with lists for tuples. Raises a ValueError or another built-in error if it is damaged."""
 
 class Walker:
     """Makes random walks on a graph, whose arrays csrc/graph/walks.h describes. Threads may share one."""

@@ -262,6 +262,16 @@ cdef class WordTable:
         allocated(count >= 0)
         return np.asarray(tokens)
 
+    def add_spans(self, const uint8_t[::1] text, const int64_t[::1] starts, const int64_t[::1] ends):
+        require(starts.shape[0] == ends.shape[0], "an end for each start")
+        cdef uint32_t[::1] ids = np.empty(starts.shape[0], np.uint32)
+        cdef Py_ssize_t i
+        for i in range(starts.shape[0]):
+            require(0 <= starts[i] <= ends[i] <= text.shape[0], "spans inside the text")
+            ids[i] = w2v_words_add(&self.table, <const char *>&text[starts[i]], ends[i] - starts[i], 0)
+            allocated(ids[i] != W2V_NO_ROOM)
+        return np.asarray(ids)
+
     def encode_sentences(self, sentences, Py_ssize_t enough):
         cdef uint32_t[::1] tokens = np.empty(1024, np.uint32)
         cdef Py_ssize_t count = 0, first, seen = 0

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from w2v.compat.inert_pickle import RefusedGlobal, plain
+from w2v.arrays import Array
+from w2v.compat.inert_pickle import plain
 from w2v.formats.attributes import pack_named
 from w2v.formats.native import Document, unpack_keys
 from w2v.parts.composition import compose_all
@@ -13,14 +14,15 @@ from w2v.parts.ngrams import Ngrams
 from w2v.parts.stored import add_parts, take_parts
 
 
-def own_rows(state: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the attributes to put over the `state` of gensim's table, so that it reads as a table of its own rows."""
-    if not state.get("compatible_hash"):
-        raise RefusedGlobal(
-            "an old gensim saved it, whose n-grams are not hashed as fastText's are. gensim 4 cannot use it either"
-        )
+def has_usable_ngrams(state: Mapping[str, Any]) -> bool:
+    """Tell whether gensim's table with this `state` has n-grams that are hashed as fastText's are, as since 3.7."""
+    return bool(state.get("compatible_hash"))
+
+
+def own_rows(state: Mapping[str, Any]) -> tuple[Array, Array | None]:
+    """Return the words' own rows in the `state` of gensim's table, and their locks if it has any."""
     locks = state.get("vectors_vocab_lockf", 1)
-    return {"vectors": state["vectors_vocab"], "vectors_lockf": locks if np.ndim(locks) == 1 else None}
+    return state["vectors_vocab"], locks if np.ndim(locks) == 1 else None
 
 
 def add_ngrams(document: Document, state: Mapping[str, Any]) -> None:

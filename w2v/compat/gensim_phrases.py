@@ -1,9 +1,52 @@
-"""Converting the counts of a `Phrases` that gensim saved into w2v's tables."""
+"""Converting the counts of a `Phrases` that gensim saved into w2v's tables.
 
-from collections.abc import Mapping
+gensim keeps words and joined pairs in one dict of millions of entries. So the entries are laid end to end as bytes, and
+all are split at once. A *mark* is a place in those bytes where the delimiter stands.
+"""
 
-from w2v.arrays import Key
-from w2v.phrases.counts import Parts, PhraseCounts, splits
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from w2v import _core
+from w2v.arrays import Array, Key
+from w2v.formats.native import TEXT_ERRORS, pack_keys
+from w2v.phrases.counts import PhraseCounts
+
+
+def _marks(text: Array, starts: Array, delimiter: bytes) -> tuple[Array, Array]:
+    """The marks in the entries that have these `starts` in `text`, and the entry of each."""
+    if delimiter:
+        marks = np.flatnonzero(text[: max(len(text) + 1 - len(delimiter), 0)] == delimiter[0])
+    else:  # it stands between any two characters, and a character starts at each byte that is not 10xxxxxx
+        marks = np.setdiff1d(np.flatnonzero(text >> 6 != 2), starts)
+    for place, byte in enumerate(delimiter[1:], 1):
+        marks = marks[text[marks + place] == byte]
+    entries = starts.searchsorted(marks, "right") - 1
+    inside = marks + len(delimiter) <= starts[entries + 1]
+    return marks[inside], entries[inside]
+
+
+def _readings(
+    table: _core.WordTable, connectors: int, text: Array, starts: Array, delimiter: bytes
+) -> Iterator[tuple[Array, Array]]:
+    """Find each way to read an entry as some text, then any connectors, and then some more text.
+
+    Yields:
+        For no connector, then for one and so on: the entries, and a row for each with its parts' ids in `table`. The
+        first `connectors` ids are those of the connectors, and `table` gains the others.
+    """
+    marks, entries = _marks(text, starts, delimiter)
+    following = marks.searchsorted(marks + max(len(delimiter), 1))  # marks overlap in a___b if the delimiter is __
+    at = np.arange(len(marks))  # for each reading, the mark before its last part
+    parts = table.add_spans(text, starts[entries], marks)[:, None]
+    while len(at):
+        last = table.add_spans(text, marks[at] + len(delimiter), starts[entries[at] + 1])
+        yield entries[at], np.column_stack([parts, last])
+        goes_on = np.append(entries, -1)[following[at]] == entries[at]
+        at, parts = at[goes_on], parts[goes_on]
+        inner = table.add_spans(text, marks[at] + len(delimiter), marks[following[at]])
+        at, parts = following[at][inner < connectors], np.column_stack([parts, inner])[inner < connectors]
 
 
 def counts_from_gensim(
@@ -11,7 +54,7 @@ def counts_from_gensim(
 ) -> PhraseCounts:
     """Separate words from joined pairs, which gensim keeps in one dict.
 
-    An entry is taken for a pair if the words on both sides of a delimiter are entries too.
+    An entry is taken for a pair if the words on both sides of a delimiter, or of some connectors, are entries too.
 
     Args:
         vocab: gensim's count of each word and each joined pair.
@@ -22,13 +65,31 @@ def counts_from_gensim(
     Returns:
         Counts that give the same scores.
     """
-    words: dict[str, int] = {}
-    pairs: dict[Parts, int] = {}
-    for entry, count in vocab.items():
-        readings = [parts for parts in splits(entry, delimiter, connectors) if parts[0] in vocab and parts[-1] in vocab]
-        pairs.update(dict.fromkeys(readings, count))
-        words.update({word: vocab[word] for parts in readings for word in (parts[0], parts[-1])} or {entry: count})
-    counts = PhraseCounts(connectors)
-    counts.add(words, pairs)
+    keys, seen = list(vocab), np.fromiter(vocab.values(), np.int64, len(vocab))
+    packed, counts, table = pack_keys("", keys), PhraseCounts(connectors), PhraseCounts(connectors).words
+    spelled = delimiter.encode("utf-8", TEXT_ERRORS)
+    readings = list(_readings(table, counts.connectors, packed[".text"], packed[".offsets"], spelled))
+    candidates = table.keys()[counts.connectors :]
+    words = {word: vocab[word] for word in candidates if word in vocab}
+    is_word = np.array([False] * counts.connectors + [word in words for word in candidates], bool)
+    is_pair, ids = np.zeros(len(keys), bool), np.arange(len(table))
+    ids[is_word] = counts.words.add_counts(words.items())
+    pairs = [np.empty((3, 0), np.int64)]  # the rows are the prefixes, the last words and the counts
+    known = np.empty(0, np.int64)  # each link so far as one number, in the order of their ids
+    for entries, parts in readings:
+        real = is_word[parts[:, 0]] & is_word[parts[:, -1]]
+        prefixes, *between, last = ids[parts[real].T]
+        for connector in between:
+            wanted = prefixes * counts.connectors + connector
+            known = np.append(known, np.setdiff1d(wanted, known))
+            order = known.argsort()
+            prefixes = _core.FIRST_LINK + order[known[order].searchsorted(wanted)]
+        pairs.append(np.stack([prefixes, last, seen[entries[real]]]))
+        is_pair[entries[real]] = True
+    others = (keys[entry] for entry in np.flatnonzero(~is_pair).tolist())
+    counts.words.add_counts((word, vocab[word]) for word in others if word not in words)
+    shorter, inner = np.divmod(known, counts.connectors)
+    counts.links = _core.PairTable(shorter, inner, _core.FIRST_LINK + np.arange(len(known)))
+    counts.pairs = _core.PairTable(*np.concatenate(pairs, axis=1))
     counts.tokens, counts.surplus = tokens, len(counts) - len(vocab)
     return counts

@@ -118,7 +118,7 @@ def save(file: File, document: Document) -> None:
         stream.seek(end)
 
 
-def _header(document: Document, checksums: Mapping[str, int]) -> bytes:
+def _header(document: Document, checksums: Mapping[str, int | None]) -> bytes:
     content = json.dumps({"kind": document.kind, "fields": document.fields, "checksums": checksums})
     metadata = {"w2v": str(VERSION), "content": content, "checksum": str(zlib.crc32(content.encode()))}
     header: dict[str, Any] = {"__metadata__": metadata}
@@ -157,7 +157,10 @@ def local_copy(file: File, mmap: str | None = None) -> Iterator[Path]:
 
     Raises:
         OSError: The file cannot be read, or `mmap` is given for a file that would have to be copied.
+        ValueError: `mmap` is not a mode for reading.
     """
+    if mmap not in (None, False, "r", "r+", "c"):
+        raise ValueError(f"mmap must be None, 'r', 'r+' or 'c', not {mmap!r}")
     if is_plain(file) and is_replaceable(file):
         yield Path(local_path(file))
         return
@@ -192,8 +195,8 @@ def load(path: Path, name: str, mmap: str | None = None) -> Document:
     Args:
         path: An uncompressed local file.
         name: What messages call the file.
-        mmap: 'r' to map float matrices read-only, or 'c' to map them so that changes stay in memory. The checksums
-            of mapped matrices are not checked.
+        mmap: 'r' to map float matrices read-only, 'c' to map them so that changes stay in memory, or 'r+' so that
+            changes go to the file. The checksums of mapped matrices are not checked, and 'r+' takes them out.
 
     Returns:
         The file's contents.
@@ -204,9 +207,7 @@ def load(path: Path, name: str, mmap: str | None = None) -> Document:
     """
     from safetensors import SafetensorError, safe_open
 
-    if mmap not in (None, "r", "c"):
-        raise ValueError(f"mmap must be None, 'r' or 'c', not {mmap!r}: writing to the file would break its checksums")
-    with path.open("rb") as stream:
+    with path.open("r+b" if mmap == "r+" else "rb") as stream:
         stream.seek(0)  # on macOS, a file opened through /dev/fd starts where its other user left off
         with refusing_damage(name):
             try:
@@ -230,17 +231,32 @@ def load(path: Path, name: str, mmap: str | None = None) -> Document:
                 tensor: _read_tensor(stream, start, tensor, header[tensor], checksum, mmap)
                 for tensor, checksum in content["checksums"].items()
             }
-            return Document(content["kind"], content["fields"], tensors)
+            document = Document(content["kind"], content["fields"], tensors)
+        if mmap == "r+":
+            _drop_checksums_of_mapped(stream, start, document, content["checksums"])
+        return document
 
 
-def _read_tensor(stream: IO[bytes], start: int, name: str, entry: Mapping[str, Any], checksum: int, mmap: Any) -> Array:
+def _drop_checksums_of_mapped(stream: IO[bytes], end: int, document: Document, old: Mapping[str, int | None]) -> None:
+    """Rewrite the header, which reaches to `end`, so that the file still loads after its mapped matrices change."""
+    new = {name: None if isinstance(array, np.memmap) else old[name] for name, array in document.tensors.items()}
+    if new == old:
+        return
+    header = _header(document, new)
+    if len(header) > end - 8:  # `save` leaves room for the longest checksums
+        raise ValueError("the file's header has no room for the change that mmap='r+' makes: save the file again")
+    stream.seek(8)
+    stream.write(header.ljust(end - 8))
+
+
+def _read_tensor(stream: IO[bytes], start: int, name: str, entry: Mapping[str, Any], checksum: Any, mmap: Any) -> Array:
     dtype, shape, offset = np.dtype(_DTYPES[entry["dtype"]]), tuple(entry["shape"]), start + entry["data_offsets"][0]
     if mmap and len(shape) == 2 and dtype.kind == "f" and all(shape):
         return np.memmap(stream, dtype, mmap, offset, shape)
     array = aligned_zeros(shape, dtype)
     stream.seek(offset)
     stream.readinto(_bytes_of(array))  # type: ignore[attr-defined]
-    if zlib.crc32(_bytes_of(array), _first_checksum(array)) != checksum:
+    if checksum is not None and zlib.crc32(_bytes_of(array), _first_checksum(array)) != checksum:
         raise ValueError(f"the checksum of its {name!r} is wrong")
     return array
 
@@ -258,18 +274,21 @@ def pack_keys(name: str, keys: Sequence[Any]) -> dict[str, Array]:
     Raises:
         TypeError: A key is neither a str nor an int.
     """
-    is_text = [isinstance(key, str) for key in keys]
-    if not all(is_text):
+    is_int = np.zeros(len(keys), bool)
+    try:
+        text = "".join(keys)
+    except TypeError:
         for key in keys:
             if not isinstance(key, str | int | np.integer):
-                raise TypeError(f"only str and int keys can be saved, not {key!r:.60}")
-        keys = [key if text else str(int(key)) for key, text in zip(keys, is_text, strict=True)]
-    encoded = [key.encode("utf-8", TEXT_ERRORS) for key in keys]
-    return {
-        f"{name}.text": np.frombuffer(b"".join(encoded), np.uint8),
-        f"{name}.offsets": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
-        f"{name}.is_int": ~np.array(is_text, bool),
-    }
+                raise TypeError(f"only str and int keys can be saved, not {key!r:.60}") from None
+        is_int = np.array([not isinstance(key, str) for key in keys], bool)
+        keys = [key if isinstance(key, str) else str(int(key)) for key in keys]
+        text = "".join(keys)
+    encoded = np.frombuffer(text.encode("utf-8", TEXT_ERRORS), np.uint8)
+    offsets = np.append(0, np.fromiter(map(len, keys), np.int64, len(keys)).cumsum())
+    if len(encoded) > len(text):  # those count characters, and a character starts at each byte that is not 10xxxxxx
+        offsets = np.append(np.flatnonzero(encoded >> 6 != 2), len(encoded))[offsets]
+    return {f"{name}.text": encoded, f"{name}.offsets": offsets, f"{name}.is_int": is_int}
 
 
 def unpack_keys(name: str, tensors: Mapping[str, Array]) -> list[Any]:
