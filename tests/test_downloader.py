@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import io
 import json
 import os
 import random
@@ -211,3 +212,22 @@ def test_info():
     assert api.info(name_only=True)["corpora"] == ["text8"] and len(api.info()["models"]) == 12
     with pytest.raises(ValueError, match="glove-twitter-25"):
         api.info("glove")
+
+
+def test_info_has_the_fields_that_gensims_tutorials_print():
+    entries = api.info()
+    for entry in (entries["models"] | entries["corpora"]).values():
+        assert all(entry[field] for field in ("description", "base_dataset", "read_more", "reader_code", "parts"))
+
+
+def test_base_dir_tells_and_chooses_the_folder(mirror, tmp_path, monkeypatch):
+    assert str(tmp_path / "cache") == api.BASE_DIR == api.base_dir
+    monkeypatch.setitem(vars(api), "BASE_DIR", str(tmp_path / "chosen"))
+    assert api.load("words", return_path=True) == str(tmp_path / "chosen/words/words.gz")
+
+
+@pytest.mark.parametrize(("module", "shown"), [("ipykernel.iostream", True), ("logs", False)])
+def test_a_notebook_gets_a_progress_bar(mirror, monkeypatch, module, shown):
+    monkeypatch.setattr(sys, "stderr", type("OutStream", (io.StringIO,), {"__module__": module})())
+    api.load("long", return_path=True)
+    assert ("100%" in sys.stderr.getvalue()) == shown

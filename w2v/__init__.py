@@ -43,6 +43,6 @@ __all__ = [
 
 def __getattr__(name: str) -> ModuleType:
     """Modules that `import w2v` need not wait for."""
-    if name in ("callbacks", "datasets", "distributed", "downloader", "plot", "sklearn"):
+    if name in ("callbacks", "datasets", "distributed", "downloader", "parsing", "plot", "sklearn", "test", "utils"):
         return importlib.import_module(f"w2v.{name}")
     raise AttributeError(f"module 'w2v' has no attribute {name!r}")

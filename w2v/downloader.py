@@ -1,7 +1,8 @@
 """Pretrained vectors and corpora from gensim-data, by name.
 
 Two environment variables apply. W2V_DATA_DIR names the folder in which downloads are kept, and W2V_DATA_URL names
-a mirror, which must serve each download as NAME/NAME.gz.
+a mirror, which must serve each download as NAME/NAME.gz. As in gensim, `BASE_DIR` is that folder, and assigning to it
+chooses another.
 """
 
 import csv
@@ -36,7 +37,14 @@ class Entry(TypedDict):
         checksum: Its MD5, in hexadecimal.
         num_records: The number of vectors in it, or of sentences.
         license: The terms of use, or where to find them.
+        description: What it is, in a sentence.
+        base_dataset: The text that it was made from.
+        preprocessing: What was done to the text or to the keys.
+        read_more: The addresses of its makers' pages.
+        reader_code: The function that reads the published file.
+        parts: How many files it is published as, which is 1.
         parameters: Only vectors have this. Its 'dimension' is the length of one vector.
+        record_format: Only a corpus has this. It says what iterating over the corpus gives.
     """
 
     file_name: str
@@ -44,7 +52,21 @@ class Entry(TypedDict):
     checksum: str
     num_records: int
     license: str
+    description: str
+    base_dataset: str
+    preprocessing: str
+    read_more: list[str]
+    reader_code: str
+    parts: int
     parameters: NotRequired[dict[str, int]]
+    record_format: NotRequired[str]
+
+
+def __getattr__(name: str) -> str:
+    """`BASE_DIR` follows the environment until something is assigned to it."""
+    if name in ("BASE_DIR", "base_dir"):
+        return os.fspath(cache_folder())
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def _catalogue() -> dict[str, Entry]:
@@ -52,15 +74,24 @@ def _catalogue() -> dict[str, Entry]:
     lines = resources.files("w2v").joinpath("pretrained.tsv").read_text("utf-8").splitlines()
     entries = {}
     for row in csv.DictReader(lines, delimiter="\t"):
+        has_vectors = row["dimension"].isdigit()
         entry = entries[row["name"]] = Entry(
             file_name=f"{row['name']}.gz",
             file_size=int(row["file_size"]),
             checksum=row["md5"],
             num_records=int(row["num_records"]),
             license=row["license"],
+            description=row["description"],
+            base_dataset=row["base_dataset"],
+            preprocessing=row["preprocessing"],
+            read_more=row["read_more"].split(),
+            reader_code="w2v.KeyedVectors.load_word2vec_format" if has_vectors else "w2v.Text8Corpus",
+            parts=1,
         )
-        if row["dimension"].isdigit():
+        if has_vectors:
             entry["parameters"] = {"dimension": int(row["dimension"])}
+        else:
+            entry["record_format"] = "list of str"
     return entries
 
 
@@ -115,11 +146,13 @@ def cache_folder() -> Path:
     """Find the folder in which downloads are kept.
 
     Returns:
-        The folder that W2V_DATA_DIR names, or else 'w2v' in the user's cache folder. It may not exist yet.
+        The folder that was assigned to `BASE_DIR`, or else the one that W2V_DATA_DIR names, or else 'w2v' in the
+        user's cache folder. It may not exist yet.
     """
     import pooch
 
-    return Path(os.environ.get("W2V_DATA_DIR") or pooch.os_cache("w2v")).expanduser()
+    assigned = globals().get("BASE_DIR") or globals().get("base_dir")
+    return Path(assigned or os.environ.get("W2V_DATA_DIR") or pooch.os_cache("w2v")).expanduser()
 
 
 @overload
@@ -252,6 +285,11 @@ def _status_of(error: OSError) -> int | None:
     return getattr(getattr(error, "response", None), "status_code", None)
 
 
+def _is_watched() -> bool:
+    """Whether someone would see a progress bar: on a terminal, or in a notebook, whose output is not a terminal."""
+    return sys.stderr is not None and (sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel"))
+
+
 def _download_the_rest(url: str, path: Path, size: int) -> None:
     """Makes one request for the bytes that the file at `path` lacks, and appends them."""
     import pooch
@@ -267,7 +305,7 @@ def _download_the_rest(url: str, path: Path, size: int) -> None:
 
     start = path.stat().st_size
     download = pooch.HTTPDownloader(
-        progressbar=sys.stderr is not None and sys.stderr.isatty(),
+        progressbar=_is_watched(),
         chunk_size=_CHUNK,
         headers={"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {}),
         hooks={"response": before_the_body},

@@ -9,6 +9,7 @@ from functools import cache, partial
 from typing import Any
 
 from w2v import _core
+from w2v.compat.gensim_text import encode_preprocessed, simple_preprocess
 from w2v.corpus.source import Piece
 from w2v.extras import import_extra
 from w2v.processes import process_map
@@ -36,7 +37,11 @@ def _jieba() -> Split:
     return lambda text: [word for word in jieba.cut(text) if not word.isspace()]
 
 
-NAMED: dict[str, Callable[[], Split]] = {"simple": _simple, "jieba": _jieba}
+NAMED: dict[str, Callable[[], Split]] = {
+    "simple": _simple,
+    "jieba": _jieba,
+    "simple_preprocess": lambda: simple_preprocess,
+}
 """What makes each tokenizer that can be asked for by name."""
 
 
@@ -61,6 +66,13 @@ def resolve(tokenizer: Tokenizer) -> Split:
     return NAMED[tokenizer]()
 
 
+def saved_form(tokenizer: Tokenizer | None) -> str | None:
+    """Return what a file holds for `tokenizer`: its name if it has one, and `UNSAVED` for any other function."""
+    if tokenizer is simple_preprocess:
+        return "simple_preprocess"
+    return UNSAVED if callable(tokenizer) else tokenizer
+
+
 def split_text(text: Any, tokenizer: Tokenizer | None) -> list[Any]:
     """Return the tokens of one `text`, by `tokenizer` or else at white space. A list of tokens stays as it is."""
     if isinstance(text, str):
@@ -79,6 +91,8 @@ class _Encoder:
         self._split = split
 
     def __call__(self, batch: list[Any]) -> Piece:
+        if self._split is simple_preprocess and all(isinstance(text, str) for text in batch):
+            return Piece(*encode_preprocessed(batch), len(batch))
         words = _core.WordTable()
         sentences = (self._split(text) if isinstance(text, str) else text for text in batch)
         return Piece(words, *words.encode_sentences(sentences, sys.maxsize))

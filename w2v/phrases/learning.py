@@ -1,5 +1,7 @@
 """`Phrases`: learning which words go together."""
 
+import math
+import sys
 import threading
 from collections.abc import Callable, Iterable
 from functools import wraps
@@ -37,6 +39,10 @@ def _one_at_a_time[Method: Callable[..., Any]](method: Method) -> Method:
     return cast(Method, locked)
 
 
+def _most_entries(max_vocab_size: float) -> int:
+    return sys.maxsize if max_vocab_size == math.inf else whole_number("max_vocab_size", max_vocab_size, 1)
+
+
 class Phrases(StoredPhrases, kind="phrases"):
     """Learns which neighbouring words go together. `phrases[sentence]` and `phrases[corpus]` then join them.
 
@@ -48,6 +54,7 @@ class Phrases(StoredPhrases, kind="phrases"):
         min_count: Pairs that are rarer than this never join.
         threshold: A pair joins if it scores above this. It can be changed at any time.
         max_vocab_size: The most words and pairs to hold while counting. Beyond it, the rarest are dropped.
+            It may be `math.inf`.
         delimiter: What goes between the words of a phrase.
         progress_per: Has no effect.
         scoring: 'default', 'npmi', 'word2phrase', or a function with the parameters of `original_scorer`.
@@ -79,7 +86,7 @@ class Phrases(StoredPhrases, kind="phrases"):
         sentences: Corpus | None = None,
         min_count: int = 5,
         threshold: float = 10.0,
-        max_vocab_size: int = 40_000_000,
+        max_vocab_size: float = 40_000_000,
         delimiter: str = "_",
         progress_per: int = 10_000,
         scoring: str | Scorer = "default",
@@ -95,7 +102,7 @@ class Phrases(StoredPhrases, kind="phrases"):
         if not isinstance(delimiter, str):
             raise TypeError(f"delimiter must be a str, not {delimiter!r}")
         self.min_count = whole_number("min_count", min_count, 1)
-        self.max_vocab_size = whole_number("max_vocab_size", max_vocab_size, 1)
+        self.max_vocab_size = _most_entries(max_vocab_size)
         self.threshold, self.delimiter = threshold, delimiter
         self.scoring = checked_scorer(scoring, threshold)
         self.connector_words = frozenset(connector_words)
@@ -121,7 +128,7 @@ class Phrases(StoredPhrases, kind="phrases"):
         Raises:
             TypeError: A sentence is not a list of tokens.
         """
-        most_entries = whole_number("max_vocab_size", self.max_vocab_size, 1)
+        most_entries = _most_entries(self.max_vocab_size)
         pieces = open_corpus(sentences, self._reading(), corpus_file).pieces()
         self._counts.count(pieces if self._vocab_cache is None else map(self._vocab_cache.note, pieces), most_entries)
 

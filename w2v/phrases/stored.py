@@ -4,7 +4,8 @@ from abc import abstractmethod
 from typing import Any, ClassVar, Self, cast
 
 from w2v.arrays import Array
-from w2v.corpus.tokenizers import UNSAVED
+from w2v.compat.gensim_idioms import Lifecycle
+from w2v.corpus.tokenizers import saved_form
 from w2v.formats import native
 from w2v.formats.attributes import Ignore, pack_user_attributes, restore_user_attributes
 from w2v.formats.files import File, name_of
@@ -16,7 +17,7 @@ from w2v.phrases.scoring import NAMED, Scorer, name_of_scorer
 _CLASSES: dict[str, type[StoredPhrases]] = {}  # by the kind that a file names
 
 
-class StoredPhrases(PhraseModel, PickledAsDocument):
+class StoredPhrases(PhraseModel, PickledAsDocument, Lifecycle):
     """A phrase model that can be saved. A subclass names its kind of file, as in `class P(..., kind="phrases")`."""
 
     min_count: int
@@ -45,7 +46,9 @@ class StoredPhrases(PhraseModel, PickledAsDocument):
         fields |= {"scoring": name_of_scorer(self.scoring), "connector_words": sorted(self.connector_words, key=str)}
         reading = {name: value for name, value in self._chosen_reading().items() if name != "workers"}
         if reading:
-            fields["reading"] = reading | ({"tokenizer": UNSAVED} if callable(self.tokenizer) else {})
+            fields["reading"] = reading | (
+                {"tokenizer": saved_form(self.tokenizer)} if callable(self.tokenizer) else {}
+            )
         return native.Document(self._kind, fields, self._tensors())
 
     def _document(self, ignore: Ignore = ()) -> native.Document:

@@ -8,6 +8,7 @@ import numpy as np
 
 from w2v.arrays import Array, Key
 from w2v.compat.gensim3_names import OlderVectorNames
+from w2v.compat.gensim_idioms import Lifecycle, VectorsAsModel
 from w2v.formats import evaluation_sets, exports, native
 from w2v.formats.attributes import Ignore, ignored_names, pack_user_attributes, restore_user_attributes
 from w2v.formats.files import File, name_of
@@ -22,7 +23,7 @@ from w2v.vectors.pickling import PickledTable, _own_attributes
 from w2v.vectors.word2vec_format import Word2VecFormat, counts_by_rank
 
 
-class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
+class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames, Lifecycle, VectorsAsModel):
     """Vectors by key, with gensim 4's methods for queries, files and evaluation. Keys are str or int.
 
     A trained model's vectors are its `wv`. `load` and `load_word2vec_format` open files, and the constructor makes an
@@ -209,7 +210,8 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames):
         Args:
             fname: A path, a URL or an open binary file.
             mmap: 'r' to read the matrix from the file on demand, so that processes share one copy. With 'c' it can also
-                be changed in place, and the changes stay in memory. Either needs a local file that is not compressed.
+                be changed in place, and the changes stay in memory; with 'r+' they go to the file. Each needs a local
+                file that is not compressed.
 
         Returns:
             The vectors, with the attributes that they had when w2v saved them. Those of words made of parts come
