@@ -11,6 +11,7 @@ from w2v.corpus.walks import Walks
 from w2v.machine import simd
 from w2v.models import Word2Vec
 from w2v.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
+from w2v.recommend import Recommender
 from w2v.vectors.attribute_vectors import AttributeKeyedVectors
 from w2v.vectors.fasttext_vectors import FastTextKeyedVectors, load_facebook_vectors
 from w2v.vectors.keyed_vectors import KeyedVectors
@@ -30,6 +31,7 @@ __all__ = [
     "LineSentence",
     "PathLineSentences",
     "Phrases",
+    "Recommender",
     "Sessions",
     "Text8Corpus",
     "Walks",

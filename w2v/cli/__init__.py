@@ -10,9 +10,9 @@ from types import ModuleType
 from typing import NoReturn
 
 import w2v
-from w2v.cli import analogy, convert, demo, evaluate, info, phrases, plot, similar, train
+from w2v.cli import analogy, convert, demo, evaluate, info, phrases, plot, recommend, similar, train
 
-_COMMANDS = (demo, train, similar, analogy, evaluate, convert, phrases, plot, info)
+_COMMANDS = (demo, train, similar, analogy, recommend, evaluate, convert, phrases, plot, info)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -18,8 +18,8 @@ def _two_or_three_columns(text: str) -> list[str]:
     return columns
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    """Add the flags to `parser`."""
+def add_session_arguments(parser: ArgumentParser) -> None:
+    """Add the flags for a table of events to `parser`."""
     events = parser.add_argument_group("a table of events", argument_default=SUPPRESS)
     events.add_argument(
         "--sessions",
@@ -29,6 +29,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     events.add_argument("--gap", type=float, metavar="X", help="a longer pause starts a session; seconds, for dates")
     events.add_argument("--time-format", metavar="FORMAT", help="as in %%d/%%m/%%Y, for times that are not ISO 8601")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Add the flags for events and for graphs to `parser`."""
+    add_session_arguments(parser)
     graph = parser.add_argument_group("the edges of a graph", argument_default=SUPPRESS)
     graph.add_argument("--walks", action="store_true", help="train on random walks")
     graph.add_argument("--per-node", type=int, metavar="N", help="walks from each node in an epoch (default: 10)")

@@ -17,13 +17,19 @@ from w2v.corpus.source import Encodable, Reading, Source
 from w2v.corpus.spool import Recorded
 from w2v.corpus.table_files import TableFiles
 from w2v.corpus.text_files import TextFiles
-from w2v.formats.files import is_path
+from w2v.formats.files import File, is_path
 from w2v.formats.listing import list_files
 
 
+class Files(list[File]):
+    """A list that is known to hold files, such as names and standard input, and so cannot be taken for sentences."""
+
+
 def names_files(corpus: Any) -> bool:
-    """Whether `corpus` is a path or a list of `Path` objects. A list of str is raw text, and not file names."""
-    return is_path(corpus) or (isinstance(corpus, list) and bool(corpus) and isinstance(corpus[0], os.PathLike))
+    """Whether `corpus` is a path, `Files` or a list of `Path` objects. A list of str is raw text, not file names."""
+    if is_path(corpus) or isinstance(corpus, Files):
+        return True
+    return isinstance(corpus, list) and bool(corpus) and isinstance(corpus[0], os.PathLike)
 
 
 def open_files(files: Any, reading: Reading, blank: str | None = None) -> Source:

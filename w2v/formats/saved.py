@@ -13,6 +13,7 @@ _LOADERS = {
     "phrases": "Phrases.load",
     "frozen phrases": "FrozenPhrases.load",
     "index": "KeyedVectors.load_index",
+    "recommender": "Recommender.load",
 }
 
 
