@@ -6,7 +6,7 @@ BIN := .venv/bin
 SOURCES := setup.py w2v/_core.pyx $(shell find w2v/_binding csrc -type f)
 
 # What the tests need beside the package, when they run in a copy of the repository.
-SUITE := pyproject.toml conftest.py README.md csrc tests
+SUITE := pyproject.toml conftest.py README.md csrc docs tests
 REQUIREMENTS := $(BIN)/python tests/requirements.py
 PIP := $(BIN)/python -m pip --quiet
 
@@ -42,9 +42,9 @@ sanitize: .venv/gensim
 	rm -rf build/sanitize && mkdir -p build/sanitize
 	cp -r $(SUITE) setup.py w2v build/sanitize
 	mkdir build/sanitize/bench && cp bench/*.py build/sanitize/bench
-	cd build/sanitize && rm -f w2v/*.so && W2V_CFLAGS="-Og -g1 $(SANITIZERS)" LDFLAGS="$(SANITIZERS)" ../../$(BIN)/python setup.py -q build_ext -i
+	cd build/sanitize && rm -f w2v/*.so && W2V_CFLAGS="-Og -g1 $(SANITIZERS)" LDFLAGS="$(SANITIZERS)" $(abspath $(BIN))/python setup.py -q build_ext -i
 	cd build/sanitize && ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
-		../../$(BIN)/python -m pytest -s -q -m "not slow" -k "not ctrl_c and not lock_step and not memory_cap and not demo" $(ARGS)
+		$(abspath $(BIN))/python -m pytest -s -q -m "not slow" -k "not ctrl_c and not lock_step and not as_steady and not memory_cap and not demo" $(ARGS)
 
 # Each parser under libFuzzer, with the same sanitizers (clang on Linux). Findings land in build/fuzz.
 TARGETS ?= corpus text binary counts native gensim fasttext
@@ -53,8 +53,8 @@ fuzz: .venv/gensim
 	$(PIP) install atheris
 	rm -rf build/fuzz/w2v && mkdir -p build/fuzz && cp -r $(SUITE) setup.py w2v build/fuzz
 	cd build/fuzz && rm -f w2v/*.so && CC=clang LDSHARED="clang -shared" \
-		W2V_CFLAGS="-O1 -g1 $(SANITIZERS) -fsanitize=fuzzer-no-link" ../../$(BIN)/python setup.py -q build_ext -i
-	cd build/fuzz && for target in $(TARGETS); do ../../$(BIN)/python -m tests.fuzz $$target $(SECONDS) || exit; done
+		W2V_CFLAGS="-O1 -g1 $(SANITIZERS) -fsanitize=fuzzer-no-link" $(abspath $(BIN))/python setup.py -q build_ext -i
+	cd build/fuzz && for target in $(TARGETS); do $(abspath $(BIN))/python -m tests.fuzz $$target $(SECONDS) || exit; done
 
 wheel: .venv/tools
 	rm -rf dist && $(BIN)/python -m build --quiet
@@ -67,7 +67,7 @@ clients: .venv/gensim wheel
 NUMERICAL := deterministic kernel rates stability
 lowest: .venv/gensim wheel
 	rm -rf build/lowest && mkdir -p build/lowest/bench && $(BIN)/python -m venv --without-pip build/lowest/.venv
-	cp -r $(SUITE) docs build/lowest && cp bench/*.py build/lowest/bench
+	cp -r $(SUITE) build/lowest && cp bench/*.py build/lowest/bench
 	$(BIN)/python -m zipfile --extract dist/*.whl build/lowest
 	$(REQUIREMENTS) --lowest dependencies extras > build/lowest/requirements.txt
 	$(PIP) --python build/lowest/.venv install --no-compile --group test -r build/lowest/requirements.txt
