@@ -6,7 +6,7 @@ BIN := .venv/bin
 SOURCES := setup.py w2v/_core.pyx $(shell find w2v/_binding csrc -type f)
 
 # What the tests need beside the package, when they run in a copy of the repository.
-SUITE := pyproject.toml conftest.py README.md csrc docs tests
+SUITE := pyproject.toml conftest.py $(wildcard *.md) csrc docs tests
 REQUIREMENTS := $(BIN)/python tests/requirements.py
 PIP := $(BIN)/python -m pip --quiet
 
