@@ -12,6 +12,7 @@ from w2v.machine import simd
 from w2v.models import Word2Vec
 from w2v.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
 from w2v.recommend import Recommender
+from w2v.tuner import tune
 from w2v.vectors.attribute_vectors import AttributeKeyedVectors
 from w2v.vectors.fasttext_vectors import FastTextKeyedVectors, load_facebook_vectors
 from w2v.vectors.keyed_vectors import KeyedVectors
@@ -39,6 +40,7 @@ __all__ = [
     "load_facebook_vectors",
     "patch_gensim",
     "simd",
+    "tune",
     "unpatch_gensim",
 ]
 
