@@ -7,6 +7,8 @@ SOURCES := setup.py w2v/_core.pyx $(shell find w2v/_binding csrc -type f)
 
 # What the tests need beside the package, when they run in a copy of the repository.
 SUITE := pyproject.toml conftest.py $(wildcard *.md) csrc docs tests
+# A copy lacks some of the files that the docs name.
+QUICK := -q -m "not slow" $(addprefix --deselect=tests/test_docs.py::,test_named_files_exist test_links_lead_somewhere)
 REQUIREMENTS := $(BIN)/python tests/requirements.py
 PIP := $(BIN)/python -m pip --quiet
 
@@ -44,7 +46,7 @@ sanitize: .venv/gensim
 	mkdir build/sanitize/bench && cp bench/*.py build/sanitize/bench
 	cd build/sanitize && rm -f w2v/*.so && W2V_CFLAGS="-Og -g1 $(SANITIZERS)" LDFLAGS="$(SANITIZERS)" $(abspath $(BIN))/python setup.py -q build_ext -i
 	cd build/sanitize && ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
-		$(abspath $(BIN))/python -m pytest -s -q -m "not slow" -k "not ctrl_c and not lock_step and not as_steady and not memory_cap and not demo" $(ARGS)
+		$(abspath $(BIN))/python -m pytest -s $(QUICK) -k "not ctrl_c and not lock_step and not as_steady and not memory_cap and not demo" $(ARGS)
 
 # Each parser under libFuzzer, with the same sanitizers (clang on Linux). Findings land in build/fuzz.
 TARGETS ?= corpus text binary counts native gensim fasttext
@@ -72,7 +74,7 @@ lowest: .venv/gensim wheel
 	$(REQUIREMENTS) --lowest dependencies extras > build/lowest/requirements.txt
 	$(PIP) --python build/lowest/.venv install --no-compile --group test -r build/lowest/requirements.txt
 	$(call add_gensim,build/lowest/.venv)
-	cd build/lowest && .venv/bin/python -m pytest -q -m "not slow" $(NUMERICAL:%=--ignore=tests/test_%.py) $(ARGS)
+	cd build/lowest && .venv/bin/python -m pytest $(QUICK) $(NUMERICAL:%=--ignore=tests/test_%.py) $(ARGS)
 
 # The same wheel on the newest Python, for which some of the extras have no build.
 newest: wheel
