@@ -9,7 +9,7 @@ import pytest
 
 from tests.helpers import assert_same_model, every_mode, python, small, topic_purity, topics
 from w2v import Word2Vec, _core
-from w2v.backends import rounds
+from w2v.backends import gang, rounds
 from w2v.callbacks import Checkpoint, EarlyStopping
 from w2v.training import tuning
 
@@ -63,7 +63,7 @@ def repeatable(sentences=None, **parameters):
     ids=str,
 )
 def test_the_bits_depend_on_neither_cores_nor_timing(settings, monkeypatch):
-    monkeypatch.setattr(rounds, "usable_cores", lambda: 1)
+    monkeypatch.setattr(gang, "usable_cores", lambda: 1)
     in_turn, run_block, threads = repeatable(zipf(), **settings), rounds.run_block, set()
 
     def late(worker, stop):
@@ -73,7 +73,7 @@ def test_the_bits_depend_on_neither_cores_nor_timing(settings, monkeypatch):
 
     monkeypatch.setattr(rounds, "run_block", late)
     for cores in (2, 64):
-        monkeypatch.setattr(rounds, "usable_cores", lambda cores=cores: cores)
+        monkeypatch.setattr(gang, "usable_cores", lambda cores=cores: cores)
         together = repeatable(zipf(), **settings)
         assert_same_model(together, in_turn)
         assert together.history[-1].loss == in_turn.history[-1].loss

@@ -147,8 +147,7 @@ def test_what_gensim_saved_gives_gensims_vectors(name, sep_limit, mmap, tmp_path
         saved.save(path, sep_limit=sep_limit)
         assert_same_vectors(loaded := KeyedVectors.load(path, mmap=mmap), model.wv)
         assert_array_equal(loaded.vectors_ngrams_lockf, model.wv.vectors_ngrams_lockf)
-    with pytest.raises(ValueError, match=r"FastText\.load"):
-        Word2Vec.load(path)
+    assert_same_vectors(Word2Vec.load(path, mmap).wv, model.wv)
 
 
 def test_gensim_3s_models_have_ngrams_only_if_they_hash_as_fasttext_does():

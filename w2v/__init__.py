@@ -9,7 +9,8 @@ from w2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
 from w2v.corpus.sessions import Sessions
 from w2v.corpus.walks import Walks
 from w2v.machine import simd
-from w2v.models import Word2Vec
+from w2v.models import FastText, Word2Vec
+from w2v.models.fasttext import load_facebook_model, save_facebook_model
 from w2v.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
 from w2v.recommend import Recommender
 from w2v.tuner import tune
@@ -26,6 +27,7 @@ __all__ = [
     "RULE_KEEP",
     "AttributeKeyedVectors",
     "Cooccurrence",
+    "FastText",
     "FastTextKeyedVectors",
     "FrozenPhrases",
     "KeyedVectors",
@@ -37,8 +39,10 @@ __all__ = [
     "Text8Corpus",
     "Walks",
     "Word2Vec",
+    "load_facebook_model",
     "load_facebook_vectors",
     "patch_gensim",
+    "save_facebook_model",
     "simd",
     "tune",
     "unpatch_gensim",

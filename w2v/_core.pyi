@@ -328,6 +328,35 @@ def compose(
 ) -> None:
     """Mix each word's parts into its own row in `vectors`. `part_bytes` is the parts' float32 matrix, seen as bytes."""
 
+class Composer:
+    """Composes the inputs of a network for a stretch, and spreads their changes, as csrc/train/stretch.h describes."""
+
+    def __init__(
+        self,
+        network: Network,
+        own: NDArray[np.float32],
+        shared: NDArray[np.float32],
+        own_weights: NDArray[np.float32],
+        starts: NDArray[np.int64],
+        rows: NDArray[np.uint32],
+        own_locks: NDArray[np.float32] | None = None,
+        part_locks: NDArray[np.float32] | None = None,
+    ) -> None: ...
+    def start(self, tokens: NDArray[np.uint32], first: int, end: int) -> int:
+        """Start on the stretch `tokens[first:end]`, and return the number of its distinct words."""
+
+    def compose(self, first: int, end: int) -> None:
+        """Compose the vectors of this range of the stretch's words."""
+
+    def weigh(self, pull: float) -> None:
+        """Find the loads of the parts, if a token corrects the share `pull` of its word's error."""
+
+    def measure(self, first: int, end: int) -> None:
+        """Find the changes of this range of the stretch's words, and add them to their own rows."""
+
+    def spread(self, most_load: float, member: int, members: int) -> None:
+        """Add the changes to this member's share of the parts."""
+
 def terminated_spans(data: NDArray[np.uint8], count: int, gap: int) -> NDArray[np.int64]:
     """The start and end of up to `count` texts in `data`, each of which is followed by a NUL and `gap` more bytes."""
 

@@ -20,7 +20,13 @@ __all__ = ["resume", "train"]
 type Corpus = PathLike | Sequence[PathLike] | Sessions | Walks
 
 
-def train(paths: Corpus, num_workers: int = 2, address: str | None = None, **parameters: Any) -> Word2Vec:
+def train(
+    paths: Corpus,
+    num_workers: int = 2,
+    address: str | None = None,
+    model_class: type[Word2Vec] = Word2Vec,
+    **parameters: Any,
+) -> Word2Vec:
     """Build a vocabulary and train a model, with `num_workers` processes that each read a share.
 
     Args:
@@ -29,7 +35,8 @@ def train(paths: Corpus, num_workers: int = 2, address: str | None = None, **par
         num_workers: Ray workers. One for each machine is best.
         address: That of a running cluster, as in 'head:6379' or 'auto', or 'local' to start Ray on this machine for
             this call. Without one, the program's own `ray.init` holds, then RAY_ADDRESS, then 'local'.
-        parameters: Those of `Word2Vec`. Here `workers` is each Ray worker's threads, by default its share of the
+        model_class: `Word2Vec`, `FastText` or a subclass of one.
+        parameters: Those of that class. Here `workers` is each Ray worker's threads, by default its share of the
             cluster's cores. Callbacks run in this process.
 
     Returns:
@@ -43,7 +50,7 @@ def train(paths: Corpus, num_workers: int = 2, address: str | None = None, **par
     """
     for name in parameters.keys() & {"sentences", "corpus_file"}:
         raise TypeError(f"the workers read the corpus from paths, so there is no {name}=")
-    model = Word2Vec(**parameters)
+    model = model_class(**parameters)
     model.train_on(partial(_crew, paths, num_workers, address, parameters.get("workers")))
     return model
 

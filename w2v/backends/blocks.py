@@ -75,14 +75,18 @@ class Pass:
         """How many of the workers would get a block of `block_size` in each part."""
         return min(self.settings.workers, math.ceil(self._part_tokens / self.block_size))
 
+    @property
+    def margin(self) -> int:
+        """How many tokens a block sees beyond each of its ends."""
+        return min(tuning.MARGIN + tuning.MARGIN_A_WINDOW_WORD * max(self.settings.window_sides), tuning.LARGEST_BLOCK)
+
     def in_blocks(self, size: int) -> Callable[[], Iterator[Block]]:
         """Cut the pass into blocks of at most `size` tokens. Return a function that gives the next part's blocks."""
         blocks_a_part = None
         if self.parts > 1:
             blocks_a_part = math.ceil(self._part_tokens / size)
             size = math.ceil(self._part_tokens / blocks_a_part)
-        margin = tuning.MARGIN + tuning.MARGIN_A_WINDOW_WORD * max(self.settings.window_sides)
-        blocks = cut(self.pieces, size, min(margin, tuning.LARGEST_BLOCK))
+        blocks = cut(self.pieces, size, self.margin)
         return lambda: islice(blocks, blocks_a_part)
 
 

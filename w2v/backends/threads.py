@@ -1,4 +1,4 @@
-"""The default back end: threads that share the weights without locks, and each take the next block when free."""
+"""Training by default: threads share the weights without locks, and each takes the next block when it is free."""
 
 import math
 import threading
@@ -8,42 +8,27 @@ from functools import partial
 
 from w2v import _core
 from w2v.backends.blocks import Block, Pass
-from w2v.corpus.epochs import Epochs
 from w2v.machine import simd
 from w2v.parallel import ordered_map
 from w2v.training import tuning
 from w2v.training.backend import Advance
-from w2v.training.run import Schedule, Stage, Tally
-from w2v.training.spec import Spec
-from w2v.weights.matrices import Matrices
+from w2v.training.run import Schedule, Tally
 
 
-class FreeThreads:
-    """A `Backend` that is as fast as can be. With several workers, its result depends on their timing.
+def in_parts(network: _core.Network, reading: Pass) -> Callable[[Advance], Tally]:
+    """Return a function that trains `network` on the next part of the pass `reading` each time it is called."""
+    size = reading.block_size
+    workers = min(reading.busy_workers, math.ceil(max(reading.tokens, 1) / (size * tuning.FEWEST_BLOCKS)))
+    hire = partial(new_worker, network, reading.settings.vector_size, workers, reading.tokens)
+    next_part = reading.in_blocks(size)
+    return lambda advance: train_freely(hire, workers, next_part(), reading.schedule, advance)
 
-    Args:
-        corpus: What to train on.
+
+def new_worker(network: _core.Network, vector_size: int, workers: int, tokens: int) -> _core.Worker:
+    """Return one of `workers` that train `network`, whose rows have this `vector_size`, on a pass of `tokens`.
+
+    The more there are, the less each keeps private.
     """
-
-    def __init__(self, corpus: Epochs) -> None:
-        self._corpus, self.tokens, self.files = corpus, corpus.tokens, corpus.files
-
-    def train_epoch(self, spec: Spec, matrices: Matrices, stage: Stage, advance: Advance) -> Tally:
-        """Train on the corpus once. `Backend` describes `spec`, `matrices`, `stage`, `advance` and the result."""
-        return self.in_parts(spec.network(matrices), Pass.over(self._corpus, spec.settings, stage))(advance)
-
-    @staticmethod
-    def in_parts(network: _core.Network, reading: Pass) -> Callable[[Advance], Tally]:
-        """Return a function that trains `network` on the next part of the pass `reading` each time it is called."""
-        size = reading.block_size
-        workers = min(reading.busy_workers, math.ceil(max(reading.tokens, 1) / (size * tuning.FEWEST_BLOCKS)))
-        hire = partial(_new_worker, network, reading.settings.vector_size, workers, reading.tokens)
-        next_part = reading.in_blocks(size)
-        return lambda advance: train_freely(hire, workers, next_part(), reading.schedule, advance)
-
-
-def _new_worker(network: _core.Network, vector_size: int, workers: int, tokens: int) -> _core.Worker:
-    """One of `workers` that train together on a pass of `tokens`. The more there are, the less each keeps private."""
     if not 1 < workers <= tuning.MOST_PRIVATE_WORKERS:
         return _core.Worker(network, simd())
     share = max(tuning.PRIVATE_ROWS // workers, tuning.FEWEST_PRIVATE_ROWS)

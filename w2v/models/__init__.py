@@ -4,6 +4,7 @@
 lays them out for a file. A class such as `Word2Vec` adds its constructor and its own questions.
 """
 
+from w2v.models.fasttext import FastText
 from w2v.models.word2vec import Word2Vec
 
-__all__ = ["Word2Vec"]
+__all__ = ["FastText", "Word2Vec"]

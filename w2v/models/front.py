@@ -4,12 +4,13 @@ import logging
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from w2v import vocab
 from w2v.arrays import Key, Tokens
-from w2v.backends.local import local_backend
+from w2v.backends.local import Local
 from w2v.corpus.census import Census, Survivors, counter
 from w2v.corpus.epochs import Epochs, Stored, epochs_of
 from w2v.corpus.fit import FitCheck
@@ -18,6 +19,7 @@ from w2v.corpus.source import Reading, Source
 from w2v.corpus.tokenizers import split_text
 from w2v.formats.files import File
 from w2v.machine import simd
+from w2v.models import with_parts
 from w2v.models.saving import Saved
 from w2v.phrases.frozen import text_pipeline
 from w2v.settings import Settings, real_number, whole_number
@@ -25,6 +27,7 @@ from w2v.training.backend import Backend, RemoteBackend
 from w2v.training.loop import Hooks, finish_run
 from w2v.training.run import Run
 from w2v.training.spec import Spec
+from w2v.vectors.composed import ComposedVectors
 from w2v.vocab import TrimRule, Vocabulary
 from w2v.weights.matrices import Matrices
 
@@ -107,6 +110,7 @@ class Model(Saved):
             other_model._require_vocabulary()
             vocabulary = Vocabulary(list(other_model.wv.index_to_key), other_model.wv._counts())
             vectors = self._state.new_vectors(0, len(vocabulary.keys), settings)
+            self._meet(vocabulary.keys, update=False)
             self._state.restart(self.wv, settings, vocabulary, vectors)
             self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
 
@@ -177,12 +181,12 @@ class Model(Saved):
             "min_alpha": None if end_alpha is None else real_number("end_alpha", end_alpha),
             "compute_loss": compute_loss,
         }
-        with self._exclusively(changes) as settings:
+        with self._exclusively(changes):
             if total_words is None and total_examples == self.corpus_count:
                 total_words = self.corpus_total_words
             source = self._open(corpus_iterable, corpus_file, again=False)
             corpus = epochs_of(source, self._fit_check(), total_words, total_examples)
-            return self._run(local_backend(corpus, settings), callbacks)
+            return self._run(Local(corpus), callbacks)
 
     def resume(
         self, corpus: Any = None, corpus_file: File | list[File] | None = None, callbacks: Sequence[Any] = ()
@@ -201,12 +205,12 @@ class Model(Saved):
             RuntimeError: The model has no run to resume, or is being trained.
             ValueError: The corpus has another length than the run's.
         """
-        with self._exclusively() as settings:
+        with self._exclusively():
             run = self._saved_run()
             sentences, corpus_file = (None, corpus) if names_files(corpus) else (corpus, corpus_file)
             source = self._open(sentences, corpus_file, again=False)
             epochs = epochs_of(source, self._fit_check(), run.tokens, None, run.require_same_corpus)
-            return self._run(local_backend(epochs, settings), callbacks, run)
+            return self._run(Local(epochs), callbacks, run)
 
     def train_on(
         self,
@@ -270,9 +274,13 @@ class Model(Saved):
         seed = {"seed": secrets.randbits(32)} if arguments["seed"] is None else {}
         pipeline = text_pipeline(arguments.get("tokenizer"), arguments.get("phrases"))
         self._start(self._SETTINGS.among({**arguments, **seed, **pipeline}))
+        self._set_up(arguments)
         vars(self).update({name: arguments[name] for name in _PLAIN_ARGUMENTS if arguments.get(name) is not None})
         if arguments["sentences"] is not None or arguments["corpus_file"] is not None:
             self._build_and_train(arguments["sentences"], arguments["corpus_file"])
+
+    def _set_up(self, arguments: Mapping[str, Any]) -> None:
+        """Act on those of the constructor's `arguments` that only this class has, before any corpus is read."""
 
     def _build_and_train(self, sentences: Any, corpus_file: Any) -> None:
         """`build_vocab` and `train`, with one reading of the corpus for both where it allows that."""
@@ -288,7 +296,7 @@ class Model(Saved):
                 corpus = Stored.from_census(source, census, rows, check)
                 check.finish()
             del census, rows  # the table of every word seen can be larger than the model
-            self._run(local_backend(corpus, settings))
+            self._run(Local(corpus))
             self._corpora = Opener()
 
     def _open(self, sentences: Any, corpus_file: Any, again: bool, shared: bool = True) -> Source:
@@ -308,8 +316,12 @@ class Model(Saved):
         earlier = (wv.key_to_index, wv._counts()) if update else None
         choice = vocab.choose(census, settings, trim_rule or self.trim_rule, earlier)
         vectors = state.new_vectors(len(wv) if update else 0, len(choice.new_keys), settings)
+        self._meet(choice.new_keys, update)
         if update:
-            wv.add_vectors(choice.new_keys, vectors)
+            if isinstance(wv, ComposedVectors):
+                with_parts.add_words(wv, choice.new_keys, vectors, settings)
+            else:
+                wv.add_vectors(choice.new_keys, vectors)
             wv.expandos["count"] = choice.counts
         else:
             state.restart(wv, settings, Vocabulary(choice.new_keys, choice.counts), vectors)
@@ -319,6 +331,9 @@ class Model(Saved):
             wv._pruned_below = choice.least_count
         logger.info("%d tokens of %d distinct words; the vocabulary has %d", census.tokens, distinct, len(wv))
         return choice.rows
+
+    def _meet(self, keys: list[Any], update: bool) -> None:
+        """Prepare for `keys`, which are about to join the vocabulary in an `update`, or else to replace it."""
 
     def _require_vocabulary(self, needed: bool = True) -> None:
         if needed and not len(self.wv):
@@ -335,6 +350,9 @@ class Model(Saved):
     def _spec(self, settings: Settings, rates: Matrices | None = None) -> Spec:
         """What the next epoch is to compute, in a run with these `rates`."""
         tables = self._state.tables(self._state.view(self.wv, settings), settings)
+        if isinstance(self.wv, ComposedVectors):  # the locks then hold for the own rows, and not for the whole vectors
+            spec = self._SPEC.resolve(settings, tables, [1], rates)
+            return replace(spec, composition=with_parts.composition_of(self.wv))
         return self._SPEC.resolve(settings, tables, self.wv.vectors_lockf, rates)
 
     def _new_run(self, tokens: int) -> Run:

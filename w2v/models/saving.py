@@ -32,6 +32,13 @@ class Saved(Attributes, PickledAsDocument):
     """The part of a model that saves, loads and pickles it. Each matrix is saved as a tensor of its name."""
 
     _KIND: ClassVar[str] = "model"
+    _classes_of_kinds: ClassVar[dict[str, Any]] = {}
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Note a subclass that has its own kind of file, so that its base's `load` can choose it for such a file."""
+        super().__init_subclass__(**options)
+        if "_KIND" in vars(cls):
+            cls._classes_of_kinds[cls._KIND] = cls
 
     def save(
         self,
@@ -74,7 +81,8 @@ class Saved(Attributes, PickledAsDocument):
                 works on a copy. With 'c' they are changed in place, and the changes stay in memory.
 
         Returns:
-            The model, which can go on training. A subclass's constructor is not called.
+            The model, which can go on training. A subclass's constructor is not called. As in gensim,
+            `Word2Vec.load` gives a `FastText` for the file of one.
 
         Raises:
             ValueError: The file is damaged, is in another format, or holds something other than such a model.
@@ -87,9 +95,12 @@ class Saved(Attributes, PickledAsDocument):
             >>> len(Word2Vec.load(io.BytesIO(file.getvalue())).history)
             3
         """
-        document = load_document(fname, [cls._KIND], mmap)
+        classes = {kind: each for kind, each in cls._classes_of_kinds.items() if issubclass(each, cls)}
+        classes[cls._KIND] = cls
+        document = load_document(fname, classes, mmap)
         with native.refusing_damage(name_of(fname)):
-            model, wv = cls.__new__(cls), cls._VECTORS._from_document(document)
+            fitting: type[Self] = classes[document.kind]
+            model, wv = fitting.__new__(fitting), fitting._VECTORS._from_document(document)
             model._restore_document(document, list(wv.index_to_key))
             model.wv = wv
             model._state.weights.require_shape(wv.vectors.shape, model.vector_size)

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 from w2v.arrays import Counts, Floats
 from w2v.machine import require_memory
+from w2v.models import with_parts
 from w2v.settings import Settings
 from w2v.training.run import Journal
 from w2v.training.spec import Spec, require_softmax_fits
 from w2v.training.tables import Tables
+from w2v.vectors.composed import ComposedVectors
 from w2v.vectors.keyed_vectors import KeyedVectors
 from w2v.vocab import Vocabulary
 from w2v.weights.initial import random_vectors
@@ -108,7 +110,10 @@ class State:
         """Fill `wv` with a new `vocabulary` and its `vectors`, and start afresh with what `settings` need."""
         _require_ours(wv)
         self._restarting_with = vocabulary.keys
-        wv._fill(vocabulary.keys, vectors, {"count": vocabulary.counts})
+        if isinstance(wv, ComposedVectors):
+            with_parts.restart(wv, vocabulary, vectors, settings)
+        else:
+            wv._fill(vocabulary.keys, vectors, {"count": vocabulary.counts})
         self._view, self.weights, self.journal = None, Weights(self.spec_class.LAYOUT), Journal()
         self._restarting_with = None
         self.commit(wv, settings)
@@ -119,9 +124,10 @@ class State:
         return self._tables
 
     def matrices(self, wv: KeyedVectors, settings: Settings) -> Matrices:
-        """Return the vectors of `wv` and each matrix that `settings` train. Raise a ValueError if a shape is wrong."""
+        """Return the input rows of `wv` and each matrix that `settings` train. Raise a ValueError for a wrong shape."""
         weights, size = self.view(wv, settings).weights, settings.vector_size
-        matrices = {"vectors": shaped("wv.vectors", wv.vectors, (len(wv), size))}
+        matrices = with_parts.inputs_of(wv) if isinstance(wv, ComposedVectors) else {"vectors": wv.vectors}
+        shaped("wv.vectors", matrices["vectors"], (len(wv), size))
         for name in self.spec_class.needed_matrices(settings):
             matrix = weights.matrices[name]
             height = len(matrix) if weights.layout[name] is RowKind.OTHER else len(wv)
@@ -135,12 +141,12 @@ class State:
         One that is mapped read-only, or that a user has given another type, is first replaced by a copy.
         """
         matrices = {name: trainable(matrix) for name, matrix in self.matrices(wv, settings).items()}
-        wv.vectors = matrices["vectors"]
-        self.commit(wv, settings, {name: matrix for name, matrix in matrices.items() if name != "vectors"})
+        _hand_over(wv, matrices)
+        self.commit(wv, settings, {name: matrices[name] for name in self.spec_class.needed_matrices(settings)})
         try:
             yield matrices
         finally:
-            wv.norms = None
+            _note_change(wv)
 
     def snapshot(self, wv: KeyedVectors, settings: Settings) -> Snapshot:
         """Return what to save of a model with this `wv` and these `settings`, even in the midst of a change."""
@@ -166,6 +172,22 @@ class State:
             sum(self.memory(words, settings).values()), f"a model of {words:,} words with vector_size={size}"
         )
         return random_vectors(added, size, [settings.seed, old] if old else settings.seed, settings.workers)
+
+
+def _hand_over(wv: KeyedVectors, matrices: Matrices) -> None:
+    """Make `wv` hold the input rows among `matrices`."""
+    if isinstance(wv, ComposedVectors):
+        with_parts.hand_over(wv, matrices)
+    else:
+        wv.vectors = matrices["vectors"]
+
+
+def _note_change(wv: KeyedVectors) -> None:
+    """Make `wv` forget what it has worked out from its rows."""
+    if isinstance(wv, ComposedVectors):
+        wv.adjust_vectors()
+    else:
+        wv.norms = None
 
 
 def _require_ours(wv: object) -> None:

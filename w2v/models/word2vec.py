@@ -11,10 +11,14 @@ from w2v.arrays import Floats, Key
 from w2v.compat import old_pickles
 from w2v.compat.gensim3_names import OlderModelNames, refuse_unknown_arguments
 from w2v.formats.files import File
+from w2v.models import with_parts
 from w2v.models.front import Model
+from w2v.parts.attributes import AttributeSource
 from w2v.phrases.frozen import PhrasesArgument
-from w2v.settings import Column, Tokenizer
+from w2v.settings import Column, Settings, Tokenizer
 from w2v.training.scoring import log_probabilities
+from w2v.vectors.attribute_vectors import AttributeKeyedVectors
+from w2v.vectors.composed import ComposedVectors
 from w2v.vectors.keyed_vectors import KeyedVectors
 from w2v.vectors.terms import Ranked
 from w2v.vocab import TrimRule
@@ -64,6 +68,9 @@ class Word2Vec(Model, OlderModelNames):
             False reads every file as plain text, even one that looks like a table.
         phrases: A `Phrases` or `FrozenPhrases`, the path of one, or a list with one for each pass. They are joined in
             every corpus and saved with the model. Their tokenizer serves if the model is given none.
+        attributes: A mapping, or a function, from a token to a list of its attributes, such as a brand and a category.
+            Tokens then learn from others with the same attributes, and `wv.vector_from` places a new one.
+        own_weight: With `attributes`, the weight of a token's own row in its vector. Its attributes share the rest.
         progress: Whether to show a progress bar; by default, only on a terminal.
         hashfxn, batch_words: These tune gensim's internals and have no effect.
 
@@ -127,11 +134,27 @@ class Word2Vec(Model, OlderModelNames):
         unicode_errors: str = "strict",
         column: Column | None = None,
         phrases: PhrasesArgument | None = None,
+        attributes: AttributeSource | None = None,
+        own_weight: float = 0.5,
         progress: bool | None = None,
         **unknown: Any,
     ) -> None:
         refuse_unknown_arguments("Word2Vec", unknown)
         self._construct(locals())
+
+    def _start(self, settings: Settings) -> None:
+        super()._start(settings)
+        self._attributes_of: AttributeSource | None = None  # a function, which is asked about each new word
+
+    def _set_up(self, arguments: Mapping[str, Any]) -> None:
+        if (attributes := arguments["attributes"]) is not None:
+            self.wv = AttributeKeyedVectors(self.vector_size, arguments["own_weight"])
+            self.wv.set_attributes(attributes)
+            self._attributes_of = None if hasattr(attributes, "items") else attributes
+
+    def _meet(self, keys: list[Any], update: bool) -> None:
+        if isinstance(self.wv, AttributeKeyedVectors):
+            with_parts.learn_attributes(self.wv, self._attributes_of, keys, update)
 
     def __repr__(self) -> str:
         """The class, the number of words, the size of the vectors and the learning rate."""
@@ -150,9 +173,11 @@ class Word2Vec(Model, OlderModelNames):
         """
         model = cls(vector_size=vectors.vector_size, **parameters)
         keys = [key for key in vectors.index_to_key if key is not None]  # reserved rows come last
-        model.wv._fill(
-            keys, np.array(vectors.vectors[: len(keys)], np.float32), {"count": np.zeros(len(keys), np.int64)}
-        )
+        rows = np.array(vectors.vectors[: len(keys)], np.float32)
+        model._meet(keys, update=True)
+        model.wv._fill(keys, rows, {"count": np.zeros(len(keys), np.int64)})
+        if isinstance(model.wv, ComposedVectors):
+            with_parts.start_from_own_rows(model.wv)
         return model
 
     @property
@@ -242,7 +267,8 @@ class Word2Vec(Model, OlderModelNames):
             for sentence in islice(sentences, total_sentences)
         )
         tables = state.tables(state.view(self.wv, settings), settings)
-        return log_probabilities(known, settings, tables, state.matrices(self.wv, settings))
+        matrices = {**state.matrices(self.wv, settings), "vectors": self.wv.vectors}  # composed, if words have parts
+        return log_probabilities(known, settings, tables, matrices)
 
 
 def _tokens(name: str, sentence: Iterable[Key]) -> list[Key]:

@@ -101,6 +101,10 @@ class Attributes:
         names = dict.fromkeys(chain(self.rows, *(self.of_item.get(word, ()) for word in words)))
         return self if len(names) == len(self.rows) else replace(self, rows=_numbered(names))
 
+    def without_rows(self) -> Self:
+        """A naming in which items have the same attributes, none of which has a row."""
+        return replace(self, rows={})
+
     def packed(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """The fields and the tensors that a native file needs to hold this naming."""
         starts, names = _flattened(list(self.of_item.values()))

@@ -83,6 +83,9 @@ class Naming(Protocol):
     def grown(self, words: Sequence[Key]) -> Self:
         """A naming in which every part of `words` has a row. Old rows keep their places, and new ones follow."""
 
+    def without_rows(self) -> Self:
+        """A naming that tells the same parts, none of which has a row."""
+
     def packed(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """The fields and the tensors that a native file needs to hold this naming."""
 

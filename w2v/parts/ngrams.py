@@ -95,6 +95,10 @@ class Ngrams:
         """A naming in which every n-gram of `words` has a row. Those of the first words get the first rows."""
         return self if self.used is None else self.with_buckets(self.buckets_of(words)[1])
 
+    def without_rows(self) -> Self:
+        """A naming that cuts the same n-grams, in which no bucket has a row."""
+        return self.empty(self.min_n, self.max_n, self.bucket)
+
     def packed(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """The fields and the tensors that a native file needs to hold this naming."""
         fields = {"min_n": self.min_n, "max_n": self.max_n, "bucket": self.bucket}

@@ -10,6 +10,7 @@ from w2v import _core
 from w2v.arrays import Array, Floats, resized
 from w2v.settings import MOST_SOFTMAX_WORDS, Settings
 from w2v.training import tuning
+from w2v.training.composition import Composition
 from w2v.training.rates import Rule
 from w2v.training.tables import Tables, keep_chances, noise_chances
 from w2v.weights.matrices import Layout, Matrices, RowKind
@@ -29,6 +30,7 @@ class Spec:
         settings: The model's settings.
         tables: The tables that follow from the counts.
         rates: For a matrix, a factor on each row's steps. A matrix that is not named has factors of 1.
+        composition: If words are made of parts, how. The matrix 'vectors' then holds their own rows.
     """
 
     LAYOUT: ClassVar[Layout] = {"syn1neg": RowKind.WORDS, "syn1": RowKind.NODES}
@@ -37,6 +39,7 @@ class Spec:
     settings: Settings
     tables: Tables
     rates: Matrices
+    composition: Composition | None = None
 
     @classmethod
     def needed_matrices(cls, settings: Settings) -> list[str]:
@@ -60,7 +63,7 @@ class Spec:
             ValueError: The locks do not fit the vocabulary, or it is too large for the full softmax.
         """
         require_softmax_fits(settings, len(tables.counts))
-        rates, factors = dict(rates or {}), _lock_factors(locks, len(tables.counts))
+        rates, factors = dict(rates or {}), lock_factors(locks, len(tables.counts))
         if factors is not None:
             rates["vectors"] = factors * rates["vectors"] if "vectors" in rates else factors
         return cls(settings, tables, rates)
@@ -75,7 +78,7 @@ class Spec:
         uses = dict.fromkeys(["vectors", *self.needed_matrices(self.settings)], kept)
         if "syn1" in uses and tree is not None:
             uses["syn1"] = resized(node_counts(tree, kept), len(counts))
-        return uses
+        return uses | ({"parts": self.composition.uses(kept)} if self.composition else {})
 
     def first_rates(self, matrices: Matrices, passes: float) -> dict[str, Floats]:
         """Return a rate for each row of `matrices`, for a run that is as long as this many `passes` over the counts."""
@@ -129,7 +132,8 @@ def require_softmax_fits(settings: Settings, words: int) -> None:
         )
 
 
-def _lock_factors(locks: ArrayLike, words: int) -> Floats | None:
+def lock_factors(locks: ArrayLike, words: int) -> Floats | None:
+    """Return `locks` as a factor for each of so many `words`, or None for a single 1. Raise a ValueError otherwise."""
     factors = np.ascontiguousarray(locks, np.float32)
     if factors.shape == (1,):
         return None if factors[0] == 1 else factors.repeat(words)

@@ -85,6 +85,19 @@ SHORTEST_ROUND, LONGEST_ROUND = 256, 8192
 FEWEST_ROUNDS = 256
 """Within those limits a pass has this many rounds, so that no copy is stale for much of it. Changes results."""
 
+# Words made of parts. Their vectors are composed once for each stretch of the corpus (see csrc/train/stretch.h).
+
+SHORTEST_STRETCH, LONGEST_STRETCH = 1 << 9, 1 << 18
+"""Tokens. In a long stretch each word is composed for more of its tokens, which saves time. Changes results."""
+FEWEST_STRETCHES = 128
+"""Within those limits a pass has this many stretches, so that words soon learn from each other. Changes results."""
+PULL = 0.2
+"""One step at the learning rate α is taken to correct this many times α of a word's error. Changes results."""
+MOST_LOAD = 2
+"""A part corrects an error that its words share at most this many times over in a stretch. Changes results."""
+SPANS_A_THREAD = 4
+"""A stretch's words are composed in this many ranges for each thread, so that the threads finish together."""
+
 # Ray. Each worker has a whole copy of the weights, and after each round they exchange the rows that are due.
 
 RAY_ROUNDS_A_WORKER, MOST_RAY_ROUNDS = 8, 64

@@ -1,6 +1,7 @@
 """`AttributeKeyedVectors`, which can make a vector for a new item from its attributes."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from types import MappingProxyType
 
 import numpy as np
@@ -50,8 +51,14 @@ class AttributeKeyedVectors(ComposedVectors[Attributes]):
 
     @property
     def own_weight(self) -> float:
-        """The weight of an item's own row."""
+        """The weight of an item's own row. Assigning to it changes the vectors, and holds for further training."""
         return self._naming.own_weight
+
+    @own_weight.setter
+    def own_weight(self, own_weight: float) -> None:
+        with self._lock:
+            self._set_parts(replace(self._naming, own_weight=own_weight))
+            self.adjust_vectors()
 
     @property
     def attributes(self) -> Mapping[Key, tuple[Key, ...]]:

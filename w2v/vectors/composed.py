@@ -54,9 +54,19 @@ class ComposedVectors[Kind: Naming](KeyedVectors):
     ) -> None:
         """Replace the keys, with `vectors` as their own rows. The parts' rows stay."""
         with self._lock:
-            self._own, self._composed, self._derived = vectors, None, {}
             super()._fill(keys, vectors, attributes, rows)
-            del vars(self)["_vectors"]  # the property below stands in for it
+            self._finish_filling()
+
+    def _finish_filling(self) -> None:
+        """Take as own rows the matrix that the base class has set in one step with the keys, if there is one."""
+        if (rows := vars(self).get("_vectors")) is not None:
+            self._own, self._composed, self._derived = rows, None, {}
+            vars(self).pop("_vectors", None)  # the property below stands in for it
+
+    def _contents(self) -> tuple[list[Any], Array, dict[str, Array]]:
+        with self._lock:
+            self._finish_filling()  # a signal handler that saves may have interrupted `_fill`
+            return super()._contents()
 
     @property
     def _vectors(self) -> Array:
@@ -135,6 +145,10 @@ class ComposedVectors[Kind: Naming](KeyedVectors):
             self._set_parts(self._naming.grown(self.index_to_key[: self._filled()]))
             self._revision += 1
             self.adjust_vectors()
+
+    def _part_locks(self) -> Floats | None:
+        """What training multiplies the changes to each row of `part_vectors` by, or None for factors of 1."""
+        return None
 
     def _fit_arrays(self, old: int, rows: int) -> None:
         super()._fit_arrays(old, rows)

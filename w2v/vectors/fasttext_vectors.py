@@ -155,6 +155,17 @@ class FastTextKeyedVectors(ComposedVectors[Ngrams]):
             self._set_parts(replace(self._naming, used=None), self._checked(rows, "vectors_ngrams", self.bucket))
             self.adjust_vectors()
 
+    def _part_locks(self) -> Floats | None:
+        factors, naming = np.ascontiguousarray(self.vectors_ngrams_lockf, np.float32), self._naming
+        if factors.shape == (1,):
+            return None if factors[0] == 1 else factors.repeat(naming.row_count)
+        if factors.shape != (self.bucket,):
+            raise ValueError(
+                f"vectors_ngrams_lockf must hold one factor, or one for each of the {self.bucket} buckets, "
+                f"not {factors.shape}"
+            )
+        return factors if naming.used is None else factors[naming.used]
+
     def _write_buckets(self, buckets: Tokens, rows: Floats) -> None:
         with self._lock:
             self._set_parts(self._naming.with_buckets(buckets))

@@ -8,7 +8,7 @@ import numpy as np
 from w2v import _core
 from w2v.arrays import Tokens, aligned_zeros
 from w2v.backends.blocks import Pass
-from w2v.backends.local import local_backend
+from w2v.backends.local import in_parts
 from w2v.backends.ray.exchange import Exchange
 from w2v.backends.ray.shares import Share, Turns
 from w2v.corpus.census import Census
@@ -117,7 +117,7 @@ class Replica:
             self._matrices = {name: aligned_zeros(shape) for name, shape in start.shapes.items()}
         reading = Pass.over(self._encoded, settings, start.stage._replace(share=self._number), start.exchange.rounds)
         self._schedule = reading.schedule
-        self._train_part = local_backend(self._encoded, settings).in_parts(start.spec.network(self._matrices), reading)
+        self._train_part = in_parts(start.spec, self._matrices, reading)
         return owned
 
     def train(self, number: int, *merged: Matrices) -> tuple[Tally | Matrices, ...]:
