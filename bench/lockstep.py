@@ -33,9 +33,16 @@ def _epoch(hire: Callable, workers: int, blocks: Iterable[Any], schedule: Any, a
     return tally
 
 
-def train_in_lock_step(*args: Any, **parameters: Any) -> Word2Vec:
-    with mock.patch("w2v.backends.threads.train_freely", _epoch):
-        return Word2Vec(*args, **parameters)
+def _stretch(gang: Any, crew: list[Any], blocks: Iterable[Any], schedule: Any) -> None:
+    _epoch(iter(crew).__next__, len(crew), blocks, schedule, lambda tokens: None)
+
+
+def train_in_lock_step(*args: Any, model_class: type[Word2Vec] = Word2Vec, **parameters: Any) -> Word2Vec:
+    with (
+        mock.patch("w2v.backends.threads.train_freely", _epoch),
+        mock.patch("w2v.backends.stretches.train_together", _stretch),
+    ):
+        return model_class(*args, **parameters)
 
 
 def main() -> None:

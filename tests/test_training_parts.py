@@ -202,7 +202,8 @@ def test_the_own_weight_can_be_nothing_and_can_be_changed():
 @pytest.mark.parametrize(
     ("make", "parameters", "error", "message"),
     [
-        (with_attributes, {"attributes": {1: ["a"]}}, ValueError, "no word of the vocabulary has attributes.* 1,.*'w"),
+        (with_attributes, {"attributes": {1: ["a"]}}, ValueError, "no word of the vocabulary has attributes.*'w.* 1$"),
+        (with_attributes, {"attributes": lambda word: None}, ValueError, "no word of the vocabulary has attributes"),
         (with_attributes, {"attributes": {"w1": "brand"}}, TypeError, "must be a list"),
         (with_attributes, {"attributes": "file.txt"}, TypeError, "a mapping or a function"),
         (with_attributes, {"own_weight": 2}, ValueError, "from 0 to 1"),
@@ -274,6 +275,38 @@ def test_gensims_model_loads_and_goes_on(tmp_path):
     np.testing.assert_array_equal(model.syn1neg, theirs.syn1neg)
     train_once(model, inflected(100))
     assert model.history[0].loss < fasttext(inflected(100), hs=1).history[0].loss
+
+
+def test_the_command_trains_ngrams_and_writes_fasttexts_format(cli, tmp_path):
+    path = write_corpus(tmp_path / "c.txt", inflected(100))
+    flags = ["--min-n", 2, "--max-n", 4, "--bucket", 900, "--vector-size", 8, "--workers", 1]
+    cli("train", path, "-o", "m.w2v", *flags, "--checkpoint", "run.w2v")
+    cli("train", path, "-o", "m.bin", *flags, "--checkpoint", "run.w2v", "--resume", "--format", "fasttext")
+    cli("convert", "m.bin", "back.w2v", "--model")
+    cli("convert", "m.w2v", "again.bin", "--to", "fasttext")
+    expected = FastText(inflected(100), min_n=2, max_n=4, bucket=900, vector_size=8, workers=1)
+    for name in ("m.w2v", "back.w2v"):
+        assert_same_model(FastText.load(name), expected)
+    assert (tmp_path / "m.bin").read_bytes() == (tmp_path / "again.bin").read_bytes()
+    assert "max_n=4" in cli("train", path, "-o", "x.w2v", "--resume", "run.w2v", "--max-n", 5, status=1).err
+
+
+def test_the_command_reads_attributes(cli, tmp_path):
+    path = write_corpus(tmp_path / "c.txt", [["a", "b", "7"]] * 20)
+    (tmp_path / "items.txt").write_text("\ufeffa x\ty\r\n\r\n7 x\r\nunsold z\r\n", "utf-8")
+    (tmp_path / "events.csv").write_text("user,item\n" + "".join(f"{n // 2},{7 + n % 2}\n" for n in range(40)))
+    cli("train", path, "-o", "m.w2v", "--attributes", "items.txt", "--own-weight", 0.1)
+    wv = KeyedVectors.load("m.w2v")
+    assert (dict(wv.attributes), wv.own_weight) == ({"a": ("x", "y"), "7": ("x",)}, 0.1)
+    cli("train", "events.csv", "--sessions", "user,item", "-o", "s.w2v", "--attributes", "items.txt")
+    assert list(KeyedVectors.load("s.w2v").attributes.values()) == [("x",)]
+    for flags, message in [
+        (["--attributes", "items.txt", "--max-n", 4], "choose one"),
+        (["--own-weight", 0.5], "needs --attributes"),
+        (["--resume", "m.w2v", "--min-n", 3], "without"),
+    ]:
+        assert message in cli("train", path, "-o", "x.w2v", *flags, status=1).err
+    cli("train", path, "-o", "items.txt", "--attributes", "items.txt", status=1)
 
 
 @pytest.mark.slow

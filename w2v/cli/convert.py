@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from w2v.cli import options, output_formats
 from w2v.models import Word2Vec
+from w2v.models.fasttext import load_facebook_model
+from w2v.vectors.any_format import holds_fasttext, rereadable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,8 +16,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     output_formats.add_combined(parser)
     parser.add_argument("--fvocab", metavar="PATH", help="counts for a text or binary input")
     parser.add_argument(
-        "--model", action="store_true", help="keep a whole model, not just its vectors (native output only)"
+        "--model", action="store_true", help="keep a whole model, not just its vectors (for native output)"
     )
+
+
+def _model_of(args: Namespace) -> Word2Vec:
+    with rereadable(args.vectors) as path:
+        return load_facebook_model(path, args.encoding) if holds_fasttext(path) else Word2Vec.load(path)
 
 
 def run(args: Namespace) -> None:
@@ -24,12 +31,14 @@ def run(args: Namespace) -> None:
     options.check_outputs([args.output], [*options.vector_files(args.vectors), args.fvocab])
     if args.combined and (args.model or args.limit is not None or args.fvocab):
         raise ValueError("--combined writes all the vectors of a model, so it takes no --model, --limit or --fvocab")
+    if chosen == "fasttext" and (args.limit is not None or args.fvocab):
+        raise ValueError("--format fasttext writes a whole model, so it takes no --limit or --fvocab")
     if args.combined:
-        output_formats.require_outputs(model := Word2Vec.load(args.vectors))
+        output_formats.require_outputs(model := _model_of(args))
         output_formats.save_vectors(model.combined_vectors, args.output, chosen)
-    elif not args.model:
+    elif not args.model and chosen != "fasttext":
         output_formats.save_vectors(options.vectors_of(args, fvocab=args.fvocab), args.output, chosen)
-    elif chosen == "native":
-        Word2Vec.load(args.vectors).save(args.output)
+    elif chosen in output_formats.MODEL_FORMATS:
+        output_formats.save_model(_model_of(args), args.output, chosen)
     else:
-        raise ValueError("only the native format holds a whole model")
+        raise ValueError("only the native format holds a whole model, or fastText's if it has n-grams")

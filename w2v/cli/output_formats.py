@@ -5,9 +5,12 @@ from argparse import ArgumentParser, Namespace
 
 from w2v.extras import import_extra
 from w2v.formats.files import COMPRESSED_SUFFIXES
-from w2v.models import Word2Vec
+from w2v.models import FastText, Word2Vec
+from w2v.models.fasttext import save_facebook_model
 from w2v.vectors.keyed_vectors import KeyedVectors
 
+MODEL_FORMATS = ("native", "fasttext")
+"""The formats that hold a whole model."""
 _FORMATS = {"txt": "text", "text": "text", "vec": "text", "bin": "binary", "glove": "glove"}
 _FORMATS |= {"npz": "npz", "parquet": "parquet", "parq": "parquet", "pq": "parquet"}
 # People end a model's name in anything, as in .model, .kv or .v2, so only endings that name a format are refused.
@@ -50,9 +53,9 @@ def add_format(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         "--to",
-        choices=["native", "text", "binary", "glove", "npz", "parquet"],
+        choices=["native", "text", "binary", "glove", "npz", "parquet", "fasttext"],
         help="of the output (default: text for .txt and .vec, binary for .bin, what .glove, .npz or .parquet "
-        "names, and native for a name that is no other format's)",
+        "names, and native for a name that is no other format's). fasttext is fastText's .bin, with n-grams",
     )
 
 
@@ -72,12 +75,24 @@ def require_outputs(model: Word2Vec) -> None:
 def format_of(args: Namespace) -> str:
     """Return the format that `args` asks for by `--format` or the output's name. Raise ValueError if w2v lacks it."""
     chosen = args.format or _FORMATS.get(_ending(args.output))
+    if chosen == "fasttext" and args.combined:
+        raise ValueError("--combined writes whole words' vectors, and --format fasttext a model with n-grams")
     if not chosen:
         remedy = "End the name in .w2v, .txt, .vec, .bin, .glove, .npz or .parquet, or give --format"
         refuse_other_formats(args.output, remedy)
     if chosen == "parquet":
         import_extra("pyarrow", "arrow")  # so that its lack is reported before the work, and not after
     return chosen or "native"
+
+
+def save_model(model: Word2Vec, path: str, chosen: str) -> None:
+    """Write a whole `model` to `path` in the format `chosen`, which is one of `MODEL_FORMATS`."""
+    if chosen == "native":
+        model.save(path)
+    elif isinstance(model, FastText):
+        save_facebook_model(model, path)
+    else:
+        raise ValueError("--format fasttext needs a model with n-grams, which `w2v train --max-n 6` makes")
 
 
 def save_vectors(vectors: KeyedVectors, path: str, chosen: str) -> None:

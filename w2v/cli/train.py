@@ -8,7 +8,7 @@ from typing import Any
 
 import w2v
 from w2v.callbacks import Callback, Checkpoint
-from w2v.cli import made_corpora, options, output, output_formats
+from w2v.cli import made_corpora, options, output, output_formats, word_parts
 from w2v.formats.files import File
 from w2v.models import Word2Vec
 from w2v.phrases.frozen import FrozenPhrases, as_frozen
@@ -67,6 +67,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-q", "--quiet", action="store_true", help="show neither the progress bar nor each epoch's loss"
     )
+    word_parts.add_arguments(parser)
     made_corpora.add_arguments(parser)
 
 
@@ -93,14 +94,14 @@ def run(args: Namespace) -> None:
     """Carry out the command that the parsed `args` describe."""
     corpus, chosen = options.corpus_of(args), output_formats.format_of(args)
     output_formats.require_native_name(args.checkpoint)
-    options.check_outputs([args.output, args.checkpoint], [*corpus, args.phrases])
+    options.check_outputs([args.output, args.checkpoint], [*corpus, args.phrases, vars(args).get("attributes")])
     options.check_outputs([args.output], [args.resume])  # only the checkpoint is meant to replace the resumed file
     with redirect_stdout(output.stream_for_messages([args.output, args.checkpoint])):
         model = _trained(args, corpus)
     if args.combined:
         output_formats.save_vectors(model.combined_vectors, args.output, chosen)
-    elif chosen == "native":
-        model.save(args.output)
+    elif chosen in output_formats.MODEL_FORMATS:
+        output_formats.save_model(model, args.output, chosen)
     else:
         output_formats.save_vectors(model.wv, args.output, chosen)
 
@@ -116,12 +117,15 @@ def _trained(args: Namespace, corpus: list[File]) -> Word2Vec:
         raise ValueError("--num-workers counts Ray workers, so it needs --ray; --workers sets the threads")
     if args.resume is None:
         made = made_corpora.corpus_of(args, corpus, parameters)
-        start = partial(Word2Vec, made, None if made else corpus)
-        start = partial(w2v.distributed.train, made or corpus, **cluster) if args.ray else start
-        model = start(callbacks=callbacks, progress=progress, phrases=args.phrases, **parameters)
+        model_class, of_parts = word_parts.model_of(args, parameters)
+        start = partial(model_class, made, None if made else corpus)
+        if args.ray:
+            start = partial(w2v.distributed.train, made or corpus, model_class=model_class, **cluster)
+        model = start(callbacks=callbacks, progress=progress, phrases=args.phrases, **parameters, **of_parts)
     else:
         model = _resumed(args.resume or args.checkpoint, dict(parameters))
         model.progress = progress
+        word_parts.require_same(args, model)
         if args.phrases and not _same_phrases(model.phrases, as_frozen(args.phrases)):
             raise ValueError(f"the checkpoint was not trained with the phrases in {args.phrases}")
         made, threads = made_corpora.corpus_of(args, corpus, vars(model._settings())), parameters.get("workers")

@@ -1,6 +1,6 @@
 """Giving code that imports gensim w2v's classes.
 
-gensim's own modules stay as they are, because FastText and Doc2Vec reach their base classes through
+gensim's own modules stay as they are, because their classes reach their bases and each other through
 those modules' globals. Copies of them, with our names in, take their place in `sys.modules`.
 """
 
@@ -14,7 +14,7 @@ from typing import Any
 
 from w2v import phrases
 from w2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
-from w2v.models import Word2Vec
+from w2v.models import FastText, Word2Vec, fasttext
 from w2v.vectors.keyed_vectors import KeyedVectors
 
 _OURS: dict[str, dict[str, Any]] = {
@@ -30,6 +30,7 @@ _OURS: dict[str, dict[str, Any]] = {
         "Word2VecKeyedVectors": KeyedVectors,
         "load_word2vec_format": KeyedVectors.load_word2vec_format,
     },
+    "fasttext": {name: getattr(fasttext, name) for name in fasttext.__all__},
     "phrases": {name: getattr(phrases, name) for name in phrases.__all__},
 }
 _INTACT = "gensim.models.doc2vec"  # it holds gensim's own Word2Vec and KeyedVectors, patched or not
@@ -54,17 +55,21 @@ def _replace(space: Any, name: Any, value: Any) -> None:
 
 
 class _TheirClass:
-    """Stands in a pickle for one of gensim's own classes, because the usual name of that class leads to w2v's."""
+    """Stands in a pickle for one of gensim's own classes, which pickle refuses because its name leads to w2v's."""
 
     def __init__(self, name: str) -> None:
         self.name = name
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return pkgutil.resolve_name, (f"{_INTACT}:{self.name}",)
+        return pkgutil.resolve_name, (self.name,)
 
 
-def _keep_picklable(ours: type, theirs: type) -> None:
-    """Let gensim's objects, such as a Doc2Vec's vectors, go into pickles and come out as themselves."""
+def _keep_picklable(ours: type, theirs: type, module: str = _INTACT) -> None:
+    """Let gensim's objects, such as a Doc2Vec's vectors, go into pickles and come out as themselves.
+
+    The pickle looks for their class in `module`. If it finds ours there, the object's state changes its class back.
+    """
+    name = f"{module}:{theirs.__name__}"
     restore_ours = getattr(ours, "__setstate__", lambda self, state: self.__dict__.update(state))
 
     def restore(self: Any, state: Any) -> None:
@@ -76,7 +81,7 @@ def _keep_picklable(ours: type, theirs: type) -> None:
             restore_ours(self, state)
 
     def reduce(instance: Any) -> tuple[Any, ...]:
-        return copyreg._reconstructor, (_TheirClass(theirs.__name__), object, None), vars(instance)  # type: ignore[attr-defined]
+        return copyreg._reconstructor, (_TheirClass(name), object, None), vars(instance)  # type: ignore[attr-defined]
 
     _replace(ours, "__setstate__", restore)
     _replace(copyreg.dispatch_table, theirs, reduce)
@@ -92,10 +97,10 @@ def _with_state(kind: type, state: dict[str, Any]) -> Any:
 
 
 def patch_gensim() -> ExitStack:
-    """Make code that imports gensim get w2v's `Word2Vec`, `KeyedVectors`, `Phrases` and corpus readers.
+    """Make code that imports gensim get w2v's `Word2Vec`, `FastText`, `KeyedVectors`, `Phrases` and corpus readers.
 
     Call it before importing the libraries that use gensim, because a name that was already imported stays gensim's.
-    FastText, Doc2Vec and the rest of gensim work as they do without the patch.
+    Doc2Vec and the rest of gensim work as they do without the patch.
 
     Returns:
         A context manager that undoes the patch when it is left. If the patch was already in force, it does nothing.
@@ -120,6 +125,8 @@ def patch_gensim() -> ExitStack:
     _undo.callback(_patched.clear)
     _keep_picklable(KeyedVectors, models.KeyedVectors)
     _keep_picklable(Word2Vec, models.Word2Vec)
+    for ours in (FastText, fasttext.FastTextKeyedVectors):
+        _keep_picklable(ours, getattr(models.fasttext, ours.__name__), models.fasttext.__name__)
     for module_name, names in _OURS.items():
         stand_in = ModuleType(f"gensim.models.{module_name}")
         vars(stand_in).update(vars(getattr(models, module_name)) | names)

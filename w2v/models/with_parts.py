@@ -72,11 +72,9 @@ def learn_attributes(wv: AttributeKeyedVectors, source: AttributeSource | None, 
         ValueError: Attributes were given, but for none of the items of a new vocabulary.
     """
     naming = wv._naming if source is None else wv._naming.including(source, keys)
-    if not update and naming.of_item and naming.of_item.keys().isdisjoint(keys):
-        raise ValueError(
-            f"no word of the vocabulary has attributes: they were given for items such as "
-            f"{next(iter(naming.of_item))!r:.60}, but the corpus has words such as {keys[0]!r:.60}"
-        )
+    if not update and (source or naming.of_item) and naming.of_item.keys().isdisjoint(keys):
+        given = f", and they were given for items such as {next(iter(naming.of_item))!r:.60}" if naming.of_item else ""
+        raise ValueError(f"no word of the vocabulary has attributes: it has words such as {keys[0]!r:.60}{given}")
     wv._set_parts(naming)
 
 

@@ -24,8 +24,7 @@ class ComposedVectors[Kind: Naming](KeyedVectors):
     Setting a key's vector changes its own row to match, so the vector survives composing again.
     """
 
-    # Slots keep these out of `vars(self)`, where saving would take them for attributes that the user has set.
-    __slots__ = ("_composed", "_derived", "_naming", "_own", "_part_vectors")
+    # `vectors.pickling` lists these too, so that saving does not take them for attributes that the user has set.
     _naming: Kind
     _own: Array
     _part_vectors: Floats

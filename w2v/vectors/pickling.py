@@ -13,12 +13,13 @@ from w2v.vectors.scratch import Scratch
 from w2v.vectors.table import VectorTable
 
 _CONTAINERS = ("index_to_key", "key_to_index", "expandos")
+_OF_PARTS = ("_composed", "_derived", "_naming", "_own", "_part_vectors")
 _CACHES_OF_0_2_3 = ("norms", "_int_keys")
 
 
 def _own_attributes() -> set[str]:
-    """The attributes that `KeyedVectors` manages itself. Any other is the user's."""
-    return set(vars(VectorTable(1)))
+    """The attributes that `KeyedVectors` and `ComposedVectors` manage themselves. Any other is the user's."""
+    return {*vars(VectorTable(1)), *_OF_PARTS}
 
 
 class PickledTable(EditableTable, PickledAsDocument):
