@@ -52,7 +52,7 @@ def test_a_stored_corpus_is_mixed_from_end_to_end_and_anew_for_each_seed():
     for order in (tokens, second):
         assert abs(np.corrcoef(first[::100], order[::100])[0, 1]) < 0.15
     assert np.ptp(first[:20_000]) > 0.8 * np.ptp(tokens)
-    assert 300 < len(tokens) / (np.diff(first // 2) != 1).sum() < 1000
+    assert 200 < len(tokens) / (np.diff(first // 2) != 1).sum() < 1000
 
 
 def test_a_stored_corpus_is_read_in_long_runs(monkeypatch):

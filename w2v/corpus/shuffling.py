@@ -20,7 +20,7 @@ _SHORTEST_RUN, _LONGEST_RUN = 1 << 14, 1 << 18
 _SMALLEST_BUFFER, _LARGEST_BUFFER = 1 << 20, 1 << 21
 """Tokens. Within these limits, a buffer holds `_RUNS_A_BUFFER` runs."""
 _RUNS_A_BUFFER = 64
-_STRETCHES = 2048
+_STRETCHES = 4096
 """A buffer is cut into about this many stretches. So a small corpus is shuffled sentence by sentence."""
 _LOOK_AHEAD = 1 << 10
 """The tokens that are read beyond a run, in the hope that its last sentence ends there."""

@@ -23,24 +23,28 @@ class Rule:
     """
 
     def __init__(self, word_steps: Array, skip_gram: bool) -> None:
-        enough, self._most, self._input_gain = tuning.SKIP_GRAM_RATES if skip_gram else tuning.CBOW_RATES
-        self._enough = min(enough, float(word_steps.sum()) * tuning.LARGEST_RARE_SHARE)
+        self._input_boost = tuning.SKIP_GRAM_INPUT_BOOST if skip_gram else tuning.CBOW_BOOST
+        self._output_boost = tuning.SKIP_GRAM_OUTPUT_BOOST if skip_gram else tuning.CBOW_BOOST
+        self._common = float(word_steps.sum()) * tuning.LARGEST_RARE_SHARE
         typical = float(np.median(word_steps[word_steps > 0])) if word_steps.any() else 1
         self._sparsity = min(tuning.SPARSE_STEPS / typical, 1)
         self._least = min(max(tuning.SETTLED_STEPS / typical, tuning.LEAST_RATE), 1)
 
     def for_inputs(self, steps: Array, matrix: Floats) -> Floats:
         """Return the rates of the rows of `matrix`, which start within 1 / size of zero, and take so many `steps`."""
-        return self._rates(steps, self._input_gain, _squared_lengths(matrix) <= 1 / matrix.shape[1])
+        boosts = tuning.INPUT_GAIN * self._boosts(steps, *self._input_boost)
+        return self._rates(boosts, _squared_lengths(matrix) <= 1 / matrix.shape[1])
 
     def for_outputs(self, steps: Array, matrix: Floats) -> Floats:
         """Return the rates of the rows of `matrix`, which start at zero, and take so many `steps`."""
-        return self._rates(steps, 1, _squared_lengths(matrix) == 0)
+        return self._rates(self._boosts(steps, *self._output_boost), _squared_lengths(matrix) == 0)
 
-    def _rates(self, steps: Array, gain: float, untrained: Array) -> Floats:
+    def _boosts(self, steps: Array, enough: float, most: float) -> Array:
+        return np.sqrt(min(enough, self._common) / np.maximum(steps, 1)).clip(1, most)
+
+    def _rates(self, boosts: Array, untrained: Array) -> Floats:
         """A row that has been trained already keeps the rate 1, so that it is not shaken as if it were new."""
-        boost = np.sqrt(self._enough / np.maximum(steps, 1)).clip(1, self._most)
-        return np.where(untrained, np.maximum(gain * boost * self._sparsity, self._least), 1).astype(np.float32)
+        return np.where(untrained, np.maximum(boosts * self._sparsity, self._least), 1).astype(np.float32)
 
 
 def _squared_lengths(matrix: Floats) -> Array:

@@ -6,11 +6,14 @@ or when an error is raised. Other modules read them as `tuning.NAME`, so an expe
 
 # A rate for each row, while `alpha` is unset (see rates.py). All of these change results.
 
-CBOW_RATES, SKIP_GRAM_RATES = (8000, 12, 2.0), (2000, 8, 1.5)
-"""A row with u steps has the rate sqrt(first / u), between 1 and the second. Inputs have the third times that.
+CBOW_BOOST, SKIP_GRAM_INPUT_BOOST, SKIP_GRAM_OUTPUT_BOOST = (8000, 12), (900, 6), (2000, 8)
+"""A row that takes u steps has the rate sqrt(first / u), held between 1 and the second.
 
-Outputs get less because shared negatives shake them. CBOW gets more because a word is only one part of a mean.
+CBOW gets more because a word is only one part of a mean. More for skip-gram's inputs would gain on analogies and on
+baskets, and lose on SimLex-999.
 """
+INPUT_GAIN = 2
+"""A further factor on every input's rate. Outputs do not get it, because shared negatives shake them."""
 LARGEST_RARE_SHARE = 1 / 200
 """A word that makes up more of the corpus than this is not rare, however few steps it takes."""
 SPARSE_STEPS = 200
