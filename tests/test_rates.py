@@ -53,6 +53,15 @@ def test_a_corpus_without_rare_words_trains_more_gently():
     assert all((rates < 0.5).all() for rates in rates_of_next_run(built(sentences, hs=0), sentences).values())
 
 
+@pytest.mark.parametrize("min_count", [1, 200])
+def test_text_whose_rare_words_are_left_out_is_not_taken_for_such_a_corpus(min_count):
+    words = np.random.default_rng(0).zipf(1.2, 400_000) % 100_000
+    if min_count == 1:  # the user has replaced the rare words by one token
+        words = np.where(np.bincount(words)[words] < 40, 0, words)
+    text = words.reshape(-1, 40)
+    assert rates_of_next_run(built(text, min_count=min_count), text)["vectors"].min() == 2
+
+
 def test_a_given_alpha_is_every_words_rate():
     assigned = built(SPARSE)
     assigned.alpha = 0.025

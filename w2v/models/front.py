@@ -25,6 +25,7 @@ from w2v.phrases.frozen import text_pipeline
 from w2v.settings import Settings, real_number, whole_number
 from w2v.training.backend import Backend, RemoteBackend
 from w2v.training.loop import Hooks, finish_run
+from w2v.training.rates import is_even
 from w2v.training.run import Run
 from w2v.training.spec import Spec
 from w2v.vectors.composed import ComposedVectors
@@ -364,7 +365,9 @@ class Model(Saved):
             spec = self._spec(settings)
             counted = max(self.corpus_total_words, int(spec.tables.counts.sum()), 1)
             passes = settings.epochs * max(tokens / counted, 1)
-            rates = spec.first_rates(self._state.matrices(self.wv, settings), passes)
+            rates = spec.first_rates(
+                self._state.matrices(self.wv, settings), passes, is_even(spec.tables.counts, counted)
+            )
         return Run(self.epochs, self.alpha, self.min_alpha, tokens, words=len(self.wv), rates=rates)
 
     def _run(self, backend: Backend, callbacks: Sequence[Any] = (), run: Run | None = None) -> tuple[int, int]:

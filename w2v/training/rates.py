@@ -4,8 +4,8 @@ At one rate for all, a frequent word has settled long before a rare one leaves i
 row will take, the longer each of them is, much as with AdaGrad. The counts tell the number of steps in advance, so the
 rates need no state, and stay the same for a whole run.
 
-A corpus without rare words, such as the walks on a small graph, is the opposite case. Every row settles early, and from
-then on its steps only add noise. So there all the rates are lowered.
+An even corpus, such as the walks on a small graph, is the opposite case. Every row settles early, and from then on its
+steps only add noise. So there all the rates are lowered. Text is never even, and lower rates would harm it.
 """
 
 import numpy as np
@@ -14,19 +14,26 @@ from w2v.arrays import Array, Floats
 from w2v.training import tuning
 
 
+def is_even(counts: Array, tokens: int) -> bool:
+    """Return whether a corpus of so many `tokens`, whose known words have these `counts`, has no tail of rare ones."""
+    nearly_all_known = counts.sum() >= tokens * (1 - tuning.EVEN_UNKNOWN_SHARE)
+    return bool(nearly_all_known and counts.max() <= tuning.EVEN_SPREAD * np.median(counts))
+
+
 class Rule:
     """How the rates of one run follow from the steps that its rows will take.
 
     Args:
         word_steps: How often the run will train on each word.
         skip_gram: Whether the model is skip-gram and not CBOW.
+        even: Whether the corpus is even, as `is_even` tells.
     """
 
-    def __init__(self, word_steps: Array, skip_gram: bool) -> None:
+    def __init__(self, word_steps: Array, skip_gram: bool, even: bool) -> None:
         self._input_boost = tuning.SKIP_GRAM_INPUT_BOOST if skip_gram else tuning.CBOW_BOOST
         self._output_boost = tuning.SKIP_GRAM_OUTPUT_BOOST if skip_gram else tuning.CBOW_BOOST
         self._common = float(word_steps.sum()) * tuning.LARGEST_RARE_SHARE
-        typical = float(np.median(word_steps[word_steps > 0])) if word_steps.any() else 1
+        typical = float(np.median(word_steps[word_steps > 0])) if even and word_steps.any() else 1
         self._sparsity = min(tuning.SPARSE_STEPS / typical, 1)
         self._least = min(max(tuning.SETTLED_STEPS / typical, tuning.LEAST_RATE), 1)
 

@@ -80,14 +80,17 @@ class Spec:
             uses["syn1"] = resized(node_counts(tree, kept), len(counts))
         return uses | ({"parts": self.composition.uses(kept)} if self.composition else {})
 
-    def first_rates(self, matrices: Matrices, passes: float) -> dict[str, Floats]:
-        """Return a rate for each row of `matrices`, for a run that is as long as this many `passes` over the counts."""
+    def first_rates(self, matrices: Matrices, passes: float, even: bool) -> dict[str, Floats]:
+        """Return a rate for each row of `matrices`, for a run that is as long as this many `passes` over the counts.
+
+        `even` says whether the corpus lacks a tail of rare words (see rates.py).
+        """
         settings, uses = self.settings, self.uses()
         steps, words = {name: passes * uses[name] for name in uses}, passes * uses["vectors"].sum()
         if settings.negative and not settings.full_softmax:  # each prediction has one center and some negatives
             drawn = words * settings.negative * noise_chances(self.tables.counts, settings.ns_exponent)
             steps["syn1neg"] = (steps["syn1neg"] + drawn) / (1 + settings.negative)
-        rule = Rule(passes * uses["vectors"], bool(settings.sg))
+        rule = Rule(passes * uses["vectors"], bool(settings.sg), even)
         rates = {name: rule.for_outputs(steps[name], matrices[name]) for name in Spec.needed_matrices(settings)}
         return rates | {"vectors": rule.for_inputs(steps["vectors"], matrices["vectors"])}
 

@@ -16,8 +16,11 @@ INPUT_GAIN = 2
 """A further factor on every input's rate. Outputs do not get it, because shared negatives shake them."""
 LARGEST_RARE_SHARE = 1 / 200
 """A word that makes up more of the corpus than this is not rare, however few steps it takes."""
+EVEN_UNKNOWN_SHARE, EVEN_SPREAD = 0.01, 1000
+"""In an even corpus, at most the first share of the tokens is left out as rare, and no word is more than the second
+number of times as common as the median word. Text fails one test or the other, whatever `min_count` is."""
 SPARSE_STEPS = 200
-"""If the median word takes more steps than this, all rates fall in proportion. In text and item logs it takes fewer."""
+"""If the median word of an even corpus takes more steps than this, all rates fall in proportion."""
 SETTLED_STEPS, LEAST_RATE = 1000, 1 / 3
 """Rates fall below 1 only while the median word's steps add up to the first number, and not below the second."""
 
