@@ -22,7 +22,7 @@
 #define W2V_MEAN_BUDGET 0.501f
 
 /* [results] This many repeats among a batch's worth of words make a burst (train/bursts.h). Prose has few of those. */
-#define W2V_BURST_REPEATS 4
+#define W2V_BURST_REPEATS 5
 
 /* [results] The counters with which repeated words are found. Words that share a counter pass for one word, which
  * makes a batch smaller than it need be. With this many that is rare, and they still fit in the first cache. */
