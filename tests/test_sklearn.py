@@ -6,11 +6,12 @@ import pyarrow as pa
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
-from tests.helpers import topics
+from tests.helpers import keyed, random_keyed, topics
 from w2v.sklearn import Word2VecVectorizer
 
 DOCUMENTS = [" ".join(sentence).upper() for sentence in topics(600)]
@@ -24,6 +25,39 @@ def test_documents_become_mean_vectors(weighting):
     weights = [0.001, 0.001, 0.5] if weighting else None
     expected = [np.average([a, a, b], axis=0, weights=weights), b, np.zeros(4), np.zeros(4)]
     np.testing.assert_allclose(vectorizer.transform(["A a, b!", ["b", "c"], "unknown", ""]), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("as_path", [False, True])
+def test_pretrained_vectors_with_scikit_learns_tfidf(tmp_path, as_path):
+    vectors, documents = random_keyed(51, 4), DOCUMENTS[:100]
+    vectors.save_word2vec_format(path := tmp_path / "vectors.txt")
+    vectorizer = clone(Word2VecVectorizer(weighting="tfidf", vectors=path if as_path else vectors)).fit(documents)
+    theirs = TfidfVectorizer(norm="l1", vocabulary=vectors.key_to_index).fit(documents)
+    asked = [*DOCUMENTS[100:110], "w50 w1 w1 unknown", ""]  # only the vectors know w50
+    features = pickle.loads(pickle.dumps(vectorizer)).transform(asked)
+    np.testing.assert_allclose(features, theirs.transform(asked) @ vectors.vectors, atol=1e-5)
+    assert len(vectorizer.get_feature_names_out()) == 4 and features.dtype == np.float32
+    assert vectorizer.set_params(vectors=None, vector_size=3).fit_transform(documents).shape == (100, 3)
+
+
+def test_subwords_give_vectors_to_unseen_words():
+    documents = ["the kitten purrs softly", "a lorry honks loudly"] * 200
+    vectorizer = Word2VecVectorizer(16, subwords=True, sample=0, workers=1).fit(documents)
+    kittens, kitten, lorry = vectorizer.transform(["kittens purring", "kitten purrs", "lorry honks"])
+    assert kittens @ kitten > kittens @ lorry
+    reused = Word2VecVectorizer(vectors=vectorizer.vectors_).fit(["other words"])
+    np.testing.assert_array_equal(reused.transform(["kittens purring"]), [kittens])
+
+
+def test_pretrained_vectors_that_cannot_serve():
+    for parameters, error, cause in (
+        ({"vectors": keyed(Fox=[1])}, ValueError, "no word of the documents"),
+        ({"vectors": keyed(fox=[1]), "subwords": True}, ValueError, "n-grams"),
+        ({"vectors": {"fox": [1]}}, TypeError, "KeyedVectors"),
+        ({"weighting": "idf"}, ValueError, "tfidf"),
+    ):
+        with pytest.raises(error, match=cause):
+            Word2VecVectorizer(**parameters).fit(["Fox"])
 
 
 def test_in_a_grid_search_on_two_processes():
