@@ -8,6 +8,7 @@ from w2v.cooccurrence import Cooccurrence
 from w2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
 from w2v.corpus.sessions import Sessions
 from w2v.corpus.walks import Walks
+from w2v.embedding import embed
 from w2v.machine import simd
 from w2v.models import FastText, Word2Vec
 from w2v.models.fasttext import load_facebook_model, save_facebook_model
@@ -39,6 +40,7 @@ __all__ = [
     "Text8Corpus",
     "Walks",
     "Word2Vec",
+    "embed",
     "load_facebook_model",
     "load_facebook_vectors",
     "patch_gensim",

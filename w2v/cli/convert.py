@@ -3,9 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from w2v.cli import options, output_formats
-from w2v.models import Word2Vec
-from w2v.models.fasttext import load_facebook_model
-from w2v.vectors.any_format import holds_fasttext, rereadable
+from w2v.cli.saved_models import open_model
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,11 +18,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def _model_of(args: Namespace) -> Word2Vec:
-    with rereadable(args.vectors) as path:
-        return load_facebook_model(path, args.encoding) if holds_fasttext(path) else Word2Vec.load(path)
-
-
 def run(args: Namespace) -> None:
     """Carry out the command that the parsed `args` describe."""
     chosen = output_formats.format_of(args)
@@ -34,11 +27,11 @@ def run(args: Namespace) -> None:
     if chosen == "fasttext" and (args.limit is not None or args.fvocab):
         raise ValueError("--format fasttext writes a whole model, so it takes no --limit or --fvocab")
     if args.combined:
-        output_formats.require_outputs(model := _model_of(args))
+        output_formats.require_outputs(model := open_model(args.vectors, args.encoding))
         output_formats.save_vectors(model.combined_vectors, args.output, chosen)
     elif not args.model and chosen != "fasttext":
         output_formats.save_vectors(options.vectors_of(args, fvocab=args.fvocab), args.output, chosen)
     elif chosen in output_formats.MODEL_FORMATS:
-        output_formats.save_model(_model_of(args), args.output, chosen)
+        output_formats.save_model(open_model(args.vectors, args.encoding), args.output, chosen)
     else:
         raise ValueError("only the native format holds a whole model, or fastText's if it has n-grams")

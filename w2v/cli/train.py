@@ -3,15 +3,16 @@
 import os
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from contextlib import redirect_stdout
-from functools import partial
 from typing import Any
 
 import w2v
+from w2v import embedding
 from w2v.callbacks import Callback, Checkpoint
-from w2v.cli import made_corpora, options, output, output_formats, word_parts
+from w2v.cli import made_corpora, options, output, output_formats, saved_models, word_parts
+from w2v.corpus.inputs import Files
 from w2v.formats.files import File
+from w2v.kinds import RECIPES
 from w2v.models import Word2Vec
-from w2v.phrases.frozen import FrozenPhrases, as_frozen
 from w2v.settings import Settings
 
 
@@ -40,6 +41,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Add this command's arguments to `parser`."""
     options.add_corpus(parser)
     parser.add_argument("-o", "--output", required=True, help="where to save the model, or its vectors")
+    parser.add_argument(
+        "--kind",
+        choices=list(RECIPES),
+        help="choose the settings that are not given to suit this kind of corpus, and write its best vectors",
+    )
+    parser.add_argument("--update", metavar="MODEL", help="add this corpus's words to a saved model, and train it on")
     output_formats.add_format(parser)
     output_formats.add_combined(parser)
     for name, (default, _, kind, meaning) in _FLAGS.items():
@@ -71,34 +78,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     made_corpora.add_arguments(parser)
 
 
-def _resumed(path: str | None, parameters: dict[str, Any]) -> Word2Vec:
-    """The model in a checkpoint. Flags may repeat its settings, but only `workers` may differ from them."""
-    if not path:
-        raise ValueError("--resume needs the path of a checkpoint, or --checkpoint")
-    model = Word2Vec.load(path)
-    model.workers = parameters.pop("workers", model.workers)
-    saved = vars(model._settings())
-    for name, value in parameters.items():
-        if value != saved[name]:
-            before = f"{name} unset" if saved[name] is None else f"{name}={saved[name]}"
-            raise ValueError(f"{path} was trained with {before}, and cannot resume with {value}")
-    return model
-
-
-def _same_phrases(*models: FrozenPhrases | None) -> bool:
-    first, second = ([one.phrasegrams for one in (*each.earlier_passes, each)] if each else [] for each in models)
-    return first == second
-
-
 def run(args: Namespace) -> None:
     """Carry out the command that the parsed `args` describe."""
     corpus, chosen = options.corpus_of(args), output_formats.format_of(args)
+    _refuse_contradictions(args, chosen)
     output_formats.require_native_name(args.checkpoint)
-    options.check_outputs([args.output, args.checkpoint], [*corpus, args.phrases, vars(args).get("attributes")])
+    inputs = [*corpus, args.phrases, vars(args).get("attributes")]
+    inputs += options.vector_files(args.update) if args.update else []
+    options.check_outputs([args.output, args.checkpoint], inputs)
     options.check_outputs([args.output], [args.resume])  # only the checkpoint is meant to replace the resumed file
+    settings = {name: value for name, value in vars(args).items() if name in _FLAGS}
+    callbacks: list[Callback] = [Checkpoint(args.checkpoint)] if args.checkpoint else []
+    callbacks += [] if args.quiet else [_PrintLoss()]
+    callbacks += [_RequireOutputs()] if args.combined else []
+    train = _resumed if args.resume is not None else _updated if args.update is not None else _new
     with redirect_stdout(output.stream_for_messages([args.output, args.checkpoint])):
-        model = _trained(args, corpus)
-    if args.combined:
+        model = train(args, corpus, settings, callbacks)
+    if args.kind:
+        output_formats.save_vectors(embedding.best_vectors(model, args.kind), args.output, chosen)
+    elif args.combined:
         output_formats.save_vectors(model.combined_vectors, args.output, chosen)
     elif chosen in output_formats.MODEL_FORMATS:
         output_formats.save_model(model, args.output, chosen)
@@ -106,31 +104,55 @@ def run(args: Namespace) -> None:
         output_formats.save_vectors(model.wv, args.output, chosen)
 
 
-def _trained(args: Namespace, corpus: list[File]) -> Word2Vec:
-    parameters = {name: value for name, value in vars(args).items() if name in _FLAGS}
-    callbacks: list[Callback] = [Checkpoint(args.checkpoint)] if args.checkpoint else []
-    callbacks += [] if args.quiet else [_PrintLoss()]
-    callbacks += [_RequireOutputs()] if args.combined else []
-    progress = False if args.quiet else None
-    cluster = {"address": args.ray} | ({} if args.num_workers is None else {"num_workers": args.num_workers})
+def _refuse_contradictions(args: Namespace, chosen: str) -> None:
     if args.num_workers is not None and args.ray is None:
         raise ValueError("--num-workers counts Ray workers, so it needs --ray; --workers sets the threads")
-    if args.resume is None:
-        made = made_corpora.corpus_of(args, corpus, parameters)
-        model_class, of_parts = word_parts.model_of(args, parameters)
-        start = partial(model_class, made, None if made else corpus)
-        if args.ray:
-            start = partial(w2v.distributed.train, made or corpus, model_class=model_class, **cluster)
-        model = start(callbacks=callbacks, progress=progress, phrases=args.phrases, **parameters, **of_parts)
-    else:
-        model = _resumed(args.resume or args.checkpoint, dict(parameters))
-        model.progress = progress
-        word_parts.require_same(args, model)
-        if args.phrases and not _same_phrases(model.phrases, as_frozen(args.phrases)):
-            raise ValueError(f"the checkpoint was not trained with the phrases in {args.phrases}")
-        made, threads = made_corpora.corpus_of(args, corpus, vars(model._settings())), parameters.get("workers")
-        if args.ray:
-            w2v.distributed.resume(model, made or corpus, workers=threads, callbacks=callbacks, **cluster)
-        else:
-            model.resume(made, None if made else corpus, callbacks)
+    if args.kind and (args.combined or chosen == "fasttext"):
+        raise ValueError("--kind chooses which vectors to write, so it takes no --combined or --format fasttext")
+    if args.update is not None and args.ray:
+        raise ValueError("--update trains on this machine, so it takes no --ray")
+
+
+def _progress(args: Namespace) -> bool | None:
+    return False if args.quiet else None
+
+
+def _cluster(args: Namespace) -> dict[str, Any]:
+    return {"address": args.ray} | ({} if args.num_workers is None else {"num_workers": args.num_workers})
+
+
+def _new(args: Namespace, files: list[File], settings: dict[str, Any], callbacks: list[Callback]) -> Word2Vec:
+    made = made_corpora.corpus_of(args, files, settings)
+    model_class, of_parts = word_parts.model_of(args, settings)
+    arguments = settings | of_parts
+    arguments.update(callbacks=callbacks, progress=_progress(args), phrases=args.phrases)
+    sentences: Any = made
+    if args.kind:
+        sentences, model_class, arguments, summary = embedding.plan(made or Files(files), args.kind, arguments)
+        if not args.quiet:
+            print(summary, flush=True)
+    if args.ray:
+        return w2v.distributed.train(made or files, model_class=model_class, **_cluster(args), **arguments)
+    return model_class(sentences, files if sentences is None else None, **arguments)
+
+
+def _resumed(args: Namespace, files: list[File], settings: dict[str, Any], callbacks: list[Callback]) -> Word2Vec:
+    model = saved_models.to_resume(args, settings)
+    model.progress, made = _progress(args), made_corpora.corpus_of(args, files, vars(model._settings()))
+    if args.ray:
+        threads = settings.get("workers")
+        return w2v.distributed.resume(model, made or files, workers=threads, callbacks=callbacks, **_cluster(args))
+    model.resume(made, None if made else files, callbacks)
+    return model
+
+
+def _updated(args: Namespace, files: list[File], settings: dict[str, Any], callbacks: list[Callback]) -> Word2Vec:
+    model = saved_models.to_update(args, settings)
+    model.progress, made = _progress(args), made_corpora.corpus_of(args, files, vars(model._settings()))
+    corpus = (made, None if made else files)
+    model.build_vocab(*corpus, update=True)
+    if not model.corpus_total_words:
+        raise ValueError("the corpus is empty, so there is nothing to update the model with")
+    word_parts.add_attributes(args, settings, model)
+    model.train(*corpus, total_examples=model.corpus_count, epochs=model.epochs, callbacks=callbacks)
     return model

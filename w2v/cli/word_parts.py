@@ -7,6 +7,7 @@ from typing import Any
 from w2v.corpus.source import Reading
 from w2v.models import FastText, Word2Vec
 from w2v.recommend.attribute_files import read_attributes
+from w2v.vectors.attribute_vectors import AttributeKeyedVectors
 
 _OF_NGRAMS = ("min_n", "max_n", "bucket")
 
@@ -22,6 +23,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     items.add_argument(
         "--own-weight", "--own_weight", type=float, metavar="X", help="an item's own share (default: 0.5)"
     )
+
+
+def _attributes(args: Namespace, settings: Mapping[str, Any]) -> dict[str, list[str]]:
+    reading = Reading(**{name: settings[name] for name in ("encoding", "unicode_errors") if name in settings})
+    return read_attributes(args.attributes, reading)
 
 
 def model_of(args: Namespace, settings: Mapping[str, Any]) -> tuple[type[Word2Vec], dict[str, Any]]:
@@ -47,19 +53,25 @@ def model_of(args: Namespace, settings: Mapping[str, Any]) -> tuple[type[Word2Ve
         return FastText, ngrams
     if "attributes" not in given:
         return Word2Vec, {}
-    reading = Reading(**{name: settings[name] for name in ("encoding", "unicode_errors") if name in settings})
-    named = read_attributes(args.attributes, reading)
+    named = _attributes(args, settings)
     weight = {"own_weight": args.own_weight} if "own_weight" in given else {}
     return Word2Vec, {"attributes": lambda item: named.get(str(item))} | weight  # a table's items may be ints
 
 
-def require_same(args: Namespace, model: Word2Vec) -> None:
-    """Raise a ValueError if the flags in `args` ask for other parts than a resumed `model` has."""
+def add_attributes(args: Namespace, settings: Mapping[str, Any], model: Word2Vec) -> None:
+    """Give the items of `model` the attributes in any file that `args` name, which is decoded as `settings` say."""
+    if "attributes" in args and isinstance(model.wv, AttributeKeyedVectors):
+        named, earlier = _attributes(args, settings), model.wv.attributes
+        model.wv.set_attributes(lambda item: named.get(str(item), earlier.get(item)))
+
+
+def require_same(args: Namespace, path: str, model: Word2Vec) -> None:
+    """Raise a ValueError if the flags in `args` ask for other parts than the `model` that was saved at `path` has."""
     given = vars(args)
     for name in (name for name in (*_OF_NGRAMS, "own_weight", "attributes") if name in given):
         if not hasattr(model.wv, name):
-            raise ValueError(f"the checkpoint was trained without --{name.replace('_', '-')}")
+            raise ValueError(f"{path} was trained without --{name.replace('_', '-')}")
         if name != "attributes" and (saved := getattr(model.wv, name)) != given[name]:
-            raise ValueError(f"the checkpoint was trained with {name}={saved}, and cannot resume with {given[name]}")
+            raise ValueError(f"{path} was trained with {name}={saved}, and cannot go on with {given[name]}")
     if args.format == "fasttext" and not isinstance(model, FastText):
-        raise ValueError("--format fasttext needs a model with n-grams, and the checkpoint has none")
+        raise ValueError(f"--format fasttext needs a model with n-grams, and {path} has none")
