@@ -7,6 +7,7 @@ import sys
 import gensim.models
 import numpy as np
 import pytest
+from gensim.models import Doc2Vec as TheirDoc2Vec
 from gensim.models import FastText as TheirFastText
 from gensim.models.doc2vec import TaggedDocument
 
@@ -30,6 +31,7 @@ def test_gensims_names_become_ours_until_it_is_undone():
         )
         assert type(pickle.loads(pickle.dumps(Word2Vec(S))).wv) is w2v.KeyedVectors
         assert type(pickle.loads(pickle.dumps(gensim.models.FastText(S))).wv) is w2v.FastTextKeyedVectors
+        assert gensim.models.Doc2Vec is gensim.models.doc2vec.Doc2Vec is w2v.Doc2Vec
         assert gensim.models.fasttext.load_facebook_model is w2v.load_facebook_model
     assert before[0].items() <= vars(gensim.models).items() and sys.modules["gensim.models.word2vec"] is before[1]
 
@@ -38,7 +40,7 @@ def test_gensims_names_become_ours_until_it_is_undone():
     "train",
     [
         lambda: TheirFastText(S, vector_size=4, bucket=100),
-        lambda: gensim.models.Doc2Vec([TaggedDocument(words, [tag]) for tag, words in enumerate(S)], vector_size=4),
+        lambda: TheirDoc2Vec([TaggedDocument(words, [tag]) for tag, words in enumerate(S)], vector_size=4),
     ],
     ids=["FastText", "Doc2Vec"],
 )

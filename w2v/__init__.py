@@ -5,12 +5,13 @@ from types import ModuleType
 
 from w2v.compat.gensim_patch import patch_gensim, unpatch_gensim
 from w2v.cooccurrence import Cooccurrence
+from w2v.corpus.documents import TaggedDocument, TaggedLineDocument
 from w2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
 from w2v.corpus.sessions import Sessions
 from w2v.corpus.walks import Walks
 from w2v.embedding import embed
 from w2v.machine import simd
-from w2v.models import FastText, Word2Vec
+from w2v.models import Doc2Vec, FastText, Word2Vec
 from w2v.models.fasttext import load_facebook_model, save_facebook_model
 from w2v.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
 from w2v.recommend import Recommender
@@ -28,6 +29,7 @@ __all__ = [
     "RULE_KEEP",
     "AttributeKeyedVectors",
     "Cooccurrence",
+    "Doc2Vec",
     "FastText",
     "FastTextKeyedVectors",
     "FrozenPhrases",
@@ -37,6 +39,8 @@ __all__ = [
     "Phrases",
     "Recommender",
     "Sessions",
+    "TaggedDocument",
+    "TaggedLineDocument",
     "Text8Corpus",
     "Walks",
     "Word2Vec",

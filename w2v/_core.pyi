@@ -132,7 +132,7 @@ class Network:
     """The weights that training changes in place, with its tables and settings. See csrc/train/model.h.
 
     `output` with `unigram` means negative sampling, and without it full softmax. `nodes` with `paths` means
-    hierarchical softmax.
+    hierarchical softmax. `tags` means documents, and with `inferring` no other row changes.
     """
 
     def __init__(
@@ -154,7 +154,27 @@ class Network:
         nodes: NDArray[np.float32] | None = None,
         paths: HuffmanPaths | None = None,
         sharing: int = 8,
+        tags: NDArray[np.float32] | None = None,
+        tag_rates: NDArray[np.float32] | None = None,
+        inferring: bool = False,
     ) -> None: ...
+
+FIRST_TAG: int
+"""In a token, the id of the tag in row 0."""
+
+def known_rows(document: Iterable[Any], rows: Mapping[Any, int], found: list[int]) -> int:
+    """Append to `found` the row of each word of `document` that the dict `rows` has, and return their number."""
+
+def infer(
+    worker: Worker,
+    words: NDArray[np.uint32],
+    offsets: NDArray[np.int64],
+    seed: int,
+    epochs: int,
+    alpha: float,
+    last_alpha: float,
+) -> None:
+    """Fill in the tags of an `inferring` network. Tag i's document is `words[offsets[i]:offsets[i + 1]]`."""
 
 class Worker:
     """One thread's state in a training run, which uses the kernel that `simd` names.

@@ -21,6 +21,12 @@
 #define W2V_INPUT_BUDGET 2.501f
 #define W2V_MEAN_BUDGET 0.501f
 
+/* [results] In PV-DBOW, a tag takes the steps of several windows at once, if their rates add up to at most this. */
+#define W2V_TAG_BUDGET 0.251f
+
+/* [results] About how many tokens inference puts in a block. Their lists then stay in the second cache. */
+#define W2V_INFERRED_AT_ONCE 4096
+
 /* [results] This many repeats among a batch's worth of words make a burst (train/bursts.h). Prose has few of those. */
 #define W2V_BURST_REPEATS 5
 

@@ -66,6 +66,21 @@ W2V_INLINE row_list without_center(w2v_plan *plan, const w2v_window *window, inp
     return part_of((row_list){plan->inputs, plan->input_rates, 0}, window->first, window->end - window->first - 1);
 }
 
+/* The same, with the tags of the window's document. `which` is 1 for the second window of a pair, and otherwise 0. */
+W2V_INLINE row_list context_of(w2v_worker *worker, const w2v_window *window, input *center, size_t which)
+{
+    w2v_plan *plan = &worker->plan;
+    if (!worker->model.tags)
+        return without_center(plan, window, center);
+    const row_list tags = tags_of(plan, window);
+    if (tags.count != 1)
+        return joined(&plan->tags, without_center(plan, window, center), tags, which);
+    /* The usual single tag takes the place of the center, so that nothing is copied. */
+    *center = input_at(plan, window->center);
+    put_input(plan, window->center, (input){tags.rows[0], tags.rates[0]});
+    return part_of((row_list){plan->inputs, plan->input_rates, 0}, window->first, window->end - window->first);
+}
+
 W2V_INLINE void train_windows(w2v_worker *worker, size_t size)
 {
     w2v_plan *plan = &worker->plan;
@@ -73,9 +88,9 @@ W2V_INLINE void train_windows(w2v_worker *worker, size_t size)
     likelihood seen = likelihood_new();
     for (uint32_t i = 0; i < plan->window_count; i++) {
         const w2v_window *window = &plan->windows[i];
-        const row_list words = without_center(plan, window, &center);
+        const row_list words = context_of(worker, window, &center, 0);
         if (window->paired) {
-            const row_list both[] = {words, without_center(plan, window + 1, &second_center)};
+            const row_list both[] = {words, context_of(worker, window + 1, &second_center, 1)};
             cbow_pair(worker, window, both, size, &seen);
             put_input(plan, window[1].center, second_center);
             i++;

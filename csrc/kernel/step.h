@@ -7,6 +7,7 @@
 #define W2V_STEP_H
 
 #include "train/softmax.h"
+#include "documents.h"
 #include "likelihood.h"
 #include "runaway.h"
 #include "score.h"
@@ -85,7 +86,12 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *
             }
         if (oct_any_at_least(worst, 1))
             shorten_runaway_steps(steps, inputs, total_rate(in->receivers), outputs, window->alpha, size);
-        update(in, steps, outputs.rows, outputs.count, stream_after(worker, window, done, size), size);
+        const stream next = stream_after(worker, window, done, size);
+        if (worker->model.inferring) /* the tag is the receiver in the center's place */
+            move_tag(part_of(in->receivers, window->center - window->first, 1), steps, outputs.rows, outputs.count,
+                     next, size);
+        else
+            update(in, steps, outputs.rows, outputs.count, next, size);
     }
 }
 

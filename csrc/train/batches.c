@@ -102,7 +102,8 @@ void w2v_batches_limit(w2v_batches *batches, w2v_window *windows, uint32_t count
     const float alpha = W2V_MAX(windows[0].alpha, windows[count - 1].alpha);
     const uint32_t output_steps = steps_within(W2V_OUTPUT_BUDGET, alpha), context = model->left + model->right;
     const uint32_t inputs = model->skip_gram ? W2V_MIN(context, W2V_BATCH_INPUTS) : 2; /* CBOW trains in pairs */
-    if (inputs * W2V_MAX(batches->most_set_repeats, 1) > output_steps)
+    const uint32_t with_tags = model->tags && model->skip_gram ? W2V_BATCH_INPUTS : inputs;
+    if (with_tags * W2V_MAX(batches->most_set_repeats, 1) > output_steps)
         for (uint32_t i = 0; i < count; i++)
             limit_for_outputs(windows + i, W2V_MAX(batches->set_repeats[w2v_noise_set(noise, planned + i)], 1),
                               output_steps);

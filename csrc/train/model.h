@@ -30,9 +30,18 @@ typedef struct {
     const uint8_t *codes;
     const uint32_t *points;
     uint32_t longest_path;
+
+    /* Documents use these, which tags.h describes. Without them, `tags` is NULL. */
+    float *tags; /* tag_count x size */
+    const float *tag_rates;
+    uint32_t tag_count;
+    bool inferring; /* whether only the tags learn (see inference.h) */
 } w2v_model;
 
 static inline float w2v_rate(const float *rates, uint32_t row) { return rates ? rates[row] : 1; }
+
+/* Whether any window has context words. In PV-DBOW alone none has, and the word vectors take no part. */
+static inline bool w2v_has_context(const w2v_model *model) { return model->left || model->right; }
 
 /* The most rows that one window is scored against. */
 static inline size_t w2v_most_outputs(const w2v_model *model)

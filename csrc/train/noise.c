@@ -54,6 +54,7 @@ void w2v_noise_find_rows(w2v_noise *noise, const w2v_model *model, w2v_replica *
     const uint32_t uses = W2V_SPAN_WINDOWS / noise->sets;
     for (uint32_t i = 0; i < noise->drawn * model->negative; i++) {
         noise->rows[i] = w2v_replica_use(output, noise->words[i], uses);
-        w2v_touch_pages(noise->rows[i], model->size);
+        if (!model->inferring) /* a touch asks to write, which takes the row away from the other cores */
+            w2v_touch_pages(noise->rows[i], model->size);
     }
 }

@@ -26,6 +26,7 @@ void w2v_plan_free(w2v_plan *plan)
     free(plan->outputs);
     free(plan->output_rates);
     free(plan->labels);
+    w2v_tags_free(&plan->tags);
     w2v_noise_free(&plan->noise);
 }
 
@@ -70,20 +71,37 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
         return false;
     plan->input_rates = grown;
 
+    if (model->tags && !w2v_tags_load(&plan->tags, model, block->tokens, block->count))
+        return false;
+
     plan->block = *block;
     uint32_t sentences = 0;
     plan->next = subsample(plan, model, 0, block->first, &sentences);
     plan->last = subsample(plan, model, block->first, block->end, &sentences);
     subsample(plan, model, block->end, block->count, &sentences);
-    w2v_plan_find_inputs(plan, weights);
+    w2v_plan_find_inputs(plan, model, weights);
     find_rates(plan, model->input_rates, model->output_rates);
     if (model->output_rates || model->node_rates) /* input rates alone are the user's locks, which hold as given */
         w2v_find_bursts(plan->kept, plan->input_rates, plan->kept_count);
     return true;
 }
 
-void w2v_plan_find_inputs(w2v_plan *plan, const w2v_weights *weights)
+/* The kernel prefetches the rows in the list of inputs. So where words take no part, it lists their tags instead. */
+static void list_tags_as_inputs(w2v_plan *plan, const w2v_model *model)
 {
+    for (uint32_t i = 0; i < plan->kept_count; i++) {
+        const uint32_t first = plan->tags.starts[plan->kept[i].sentence];
+        plan->inputs[i] = first < plan->tags.count ? plan->tags.rows[first] : model->tags;
+    }
+}
+
+void w2v_plan_find_inputs(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights)
+{
+    w2v_tags_find_rows(&plan->tags, &weights->tags);
+    if (model->tags && !w2v_has_context(model)) {
+        list_tags_as_inputs(plan, model);
+        return;
+    }
     const w2v_replica input = weights->input;
     for (uint32_t i = 0; i < plan->kept_count; i++)
         plan->inputs[i] = w2v_replica_row(&input, plan->kept[i].word);
@@ -146,8 +164,10 @@ void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *
 {
     uint64_t *output = weights->output.used;
     const uint32_t end = plan->last + W2V_MIN(model->right, plan->kept_count - plan->last);
-    for (uint32_t i = plan->next - W2V_MIN(model->left, plan->next); i < end; i++)
+    for (uint32_t i = plan->next - W2V_MIN(model->left, plan->next); i < end && w2v_has_context(model); i++)
         w2v_include(weights->input.used, plan->kept[i].word);
+    for (uint32_t i = 0; i < plan->tags.count; i++)
+        w2v_include(weights->tags.used, plan->tags.ids[i]);
     for (uint32_t center = plan->next; center < plan->last; center++) {
         if (model->nodes)
             survey_path(model, plan->kept[center].word, weights->nodes.used);
@@ -243,7 +263,8 @@ static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weig
         left = W2V_MIN(left, center - plan->sentence_first);
         right = W2V_MIN(right, plan->sentence_end - 1 - center);
         w2v_replica_use(&weights.input, word, 1);
-        if (left + right == 0)
+        const uint32_t inputs = left + right + (model.tags ? w2v_tags_in(&plan->tags, plan->kept[center].sentence) : 0);
+        if (inputs == 0)
             continue;
 
         uint32_t first = outputs;
@@ -262,7 +283,7 @@ static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weig
             (w2v_window){center - left, center,           center + right + 1, first,          outputs - first,
                          alpha,         W2V_BATCH_INPUTS, W2V_BATCH_OUTPUTS,  .paired = false};
         w2v_calm_burst(&plan->windows[count - 1], plan->kept, plan->output_rates + first);
-        work += model.skip_gram ? (uint64_t)(left + right) * (outputs - first) : left + right + outputs - first;
+        work += model.skip_gram ? (uint64_t)inputs * (outputs - first) : inputs + outputs - first;
     }
     plan->next = center;
     plan->window_count = count;
@@ -285,11 +306,14 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *model, w2v_weights *weigh
         w2v_batches_note_noise(&plan->batches, &plan->noise, model->negative);
     }
     find_windows(plan, model, *weights, room, most_work);
-    touch_rare_rows(plan, model);
+    if (!model->inferring)
+        touch_rare_rows(plan, model);
     if (plan->window_count)
         w2v_batches_limit(&plan->batches, plan->windows, plan->window_count, plan->planned, plan->kept, &plan->noise,
                           model);
     if (plan->in_pairs)
         w2v_pair_windows(plan->windows, plan->window_count, &plan->noise, plan->planned, model);
     plan->planned += plan->window_count;
+    if (model->tags && !w2v_has_context(model) && !model->full_softmax)
+        plan->uncounted = w2v_tags_join_windows(&plan->tags, plan->windows, &plan->window_count, plan->kept);
 }

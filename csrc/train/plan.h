@@ -9,6 +9,7 @@
 #include "model.h"
 #include "noise.h"
 #include "replica.h"
+#include "tags.h"
 #include "text/tokens.h"
 #include "window.h"
 
@@ -47,17 +48,19 @@ typedef struct {
     float alpha;         /* the learning rate of the last window */
     uint64_t work;       /* the arithmetic in these windows, counted in pairs of an input and an output */
 
+    w2v_tags tags; /* those of the block's documents, if the model has any */
     w2v_noise noise;
     w2v_batches batches;
+    uint32_t uncounted; /* the predictions of windows that were joined to others (see tags.h) */
     bool in_pairs; /* whether windows are put into pairs (see pairing.h) */
 } w2v_plan;
 
-enum { W2V_MATRICES = 3 };
+enum { W2V_TAG_MATRIX = 3, W2V_MATRICES };
 
 /* A worker's view of the weight matrices, by name or by number. */
 typedef union {
     struct {
-        w2v_replica input, output, nodes;
+        w2v_replica input, output, nodes, tags;
     };
     w2v_replica of[W2V_MATRICES];
 } w2v_weights;
@@ -70,7 +73,7 @@ void w2v_plan_free(w2v_plan *plan);
 bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights, const w2v_block *block);
 
 /* Look up the input rows of the kept words. This must be done again whenever other rows have become private. */
-void w2v_plan_find_inputs(w2v_plan *plan, const w2v_weights *weights);
+void w2v_plan_find_inputs(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights);
 
 /* Add every row that the loaded block may use to the set `used` of that row's matrix. */
 void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights);

@@ -5,17 +5,22 @@
 #include "base/bitset.h"
 #include "merge.h"
 
+static uint32_t height_of(const w2v_worker *worker, int matrix)
+{
+    return matrix == W2V_TAG_MATRIX ? worker->model.tag_count : worker->model.words;
+}
+
 bool w2v_round_survey(w2v_worker *worker)
 {
-    const size_t chunks = w2v_chunks(worker->model.words);
     for (int m = 0; m < W2V_MATRICES; m++) {
         w2v_replica *replica = &worker->weights.of[m];
         if (!replica->shared)
             continue;
+        const size_t chunks = w2v_chunks(height_of(worker, m));
         if (!replica->used)
             replica->used = calloc(2 * chunks, sizeof *replica->used);
         if (!replica->slots)
-            replica->slots = calloc(worker->model.words, sizeof *replica->slots);
+            replica->slots = calloc(height_of(worker, m), sizeof *replica->slots);
         if (!replica->used || !replica->slots)
             return false;
         memset(replica->used, 0, chunks * sizeof *replica->used);
@@ -35,7 +40,7 @@ static float *copy_of(const w2v_replica *replica, uint32_t row)
 /* Give a slot to each row that is used both here and elsewhere, and return how many there are. */
 static uint32_t assign_slots(w2v_worker *const *team, uint32_t workers, uint32_t member, int matrix)
 {
-    const size_t chunks = w2v_chunks(team[member]->model.words);
+    const size_t chunks = w2v_chunks(height_of(team[member], matrix));
     w2v_replica *mine = &team[member]->weights.of[matrix];
     uint64_t *contested = copied(mine, chunks);
     for (size_t chunk = 0; chunk < chunks; chunk++)
@@ -87,9 +92,9 @@ bool w2v_round_separate(w2v_worker *const *team, uint32_t workers, uint32_t memb
             if (!w2v_scratch_init(&replica->rows, replica->room, replica->size))
                 return false;
         }
-        copy_rows(replica, w2v_chunks(worker->model.words), count);
+        copy_rows(replica, w2v_chunks(height_of(worker, m)), count);
     }
-    w2v_plan_find_inputs(&worker->plan, &worker->weights);
+    w2v_plan_find_inputs(&worker->plan, &worker->model, &worker->weights);
     return true;
 }
 
@@ -97,7 +102,7 @@ bool w2v_round_separate(w2v_worker *const *team, uint32_t workers, uint32_t memb
  * shared row can serve as their base until the end. */
 static void merge_chunk(w2v_worker *const *team, uint32_t workers, int matrix, size_t chunk, float alpha)
 {
-    const size_t chunks = w2v_chunks(team[0]->model.words), size = team[0]->model.size;
+    const size_t chunks = w2v_chunks(height_of(team[0], matrix)), size = team[0]->model.size;
     float *shared = team[0]->weights.of[matrix].shared, *merged[64];
     uint64_t seen = 0;
     for (uint32_t member = 0; member < workers; member++) {
@@ -125,6 +130,6 @@ void w2v_round_merge(w2v_worker *const *team, uint32_t workers, uint32_t member,
 {
     for (int m = 0; m < W2V_MATRICES; m++)
         if (team[0]->weights.of[m].shared)
-            for (size_t chunk = member; chunk < w2v_chunks(team[0]->model.words); chunk += workers)
+            for (size_t chunk = member; chunk < w2v_chunks(height_of(team[0], m)); chunk += workers)
                 merge_chunk(team, workers, m, chunk, alpha);
 }

@@ -4,8 +4,10 @@ static bool init_weights(w2v_weights *weights, const w2v_model *model, uint32_t 
 {
     /* Words are sorted by falling count, and inner nodes by rising count. */
     uint32_t words = W2V_MIN(private_rows, model->words), nodes = W2V_MIN(private_rows, model->words - 1);
+    const uint32_t inputs = w2v_has_context(model) ? words : 0;
     const size_t size = model->size;
-    return w2v_replica_init(&weights->input, model->input, model->input_rates, size, 0, words) &&
+    return w2v_replica_init(&weights->input, model->input, model->input_rates, size, 0, inputs) &&
+           w2v_replica_init(&weights->tags, model->tags, model->tag_rates, size, 0, 0) &&
            w2v_replica_init(&weights->output, model->output, model->output_rates, size, 0, model->output ? words : 0) &&
            w2v_replica_init(&weights->nodes, model->nodes, model->node_rates, size, model->words - 1 - nodes,
                             model->nodes ? nodes : 0);
@@ -67,6 +69,7 @@ bool w2v_worker_run(w2v_worker *worker, uint64_t flops)
         if (plan->window_count == 0)
             continue;
         worker->kernel(worker);
+        worker->predictions += plan->uncounted;
         merge_due_rows(worker, worker->privacy.uses);
     }
     return plan->next < plan->last;

@@ -15,6 +15,10 @@ cdef extern from "kernel/dispatch.h" nogil:
         const int64_t *path_starts
         const uint8_t *codes
         const uint32_t *points
+        float *tags
+        const float *tag_rates
+        uint32_t tag_count
+        bint inferring
 
     ctypedef struct w2v_block:
         const uint32_t *tokens
@@ -44,6 +48,7 @@ cdef extern from "kernel/dispatch.h" nogil:
         w2v_merger *merge
         bint (*scan)(const w2v_scan *) noexcept nogil
 
+    uint32_t W2V_FIRST_TAG
     enum: W2V_MOST_INSTRUCTION_SETS
     int w2v_instruction_sets(w2v_instruction_set *)
     w2v_worker *w2v_worker_new(const w2v_model *, w2v_kernel *, w2v_merger *, w2v_privacy)
@@ -63,23 +68,30 @@ cdef const float *rates_of(const float[::1] rates, Py_ssize_t rows) except? NULL
     return &rates[0]
 
 
+cdef bint is_writable(const float[:, ::1] matrix) except -1:
+    return matrix is None or not memoryview(matrix.base).readonly
+
+
 cdef class Network:
     cdef w2v_model model
     cdef object arrays  # These references keep alive the arrays that `model` points into.
 
     def __cinit__(
-        self, *, float[:, ::1] input not None, const uint32_t[::1] keep not None, bint skip_gram, bint cbow_mean,
-        bint shrink_windows, uint32_t left, uint32_t right, float[:, ::1] output=None,
-        uint32_t negative=0, UnigramTable unigram=None, float[:, ::1] nodes=None, HuffmanPaths paths=None,
+        self, *, const float[:, ::1] input not None, const uint32_t[::1] keep not None, bint skip_gram, bint cbow_mean,
+        bint shrink_windows, uint32_t left, uint32_t right, const float[:, ::1] output=None,
+        uint32_t negative=0, UnigramTable unigram=None, const float[:, ::1] nodes=None, HuffmanPaths paths=None,
         uint32_t sharing=8, const float[::1] input_rates=None, const float[::1] output_rates=None,
-        const float[::1] node_rates=None,
+        const float[::1] node_rates=None, float[:, ::1] tags=None, const float[::1] tag_rates=None,
+        bint inferring=False,
     ):
         cdef Py_ssize_t words = input.shape[0], size = input.shape[1]
         require(0 < words < INT32_MAX and 0 < size < INT32_MAX and keep.shape[0] == words, "a row and a chance a word")
         require(left < INT32_MAX and right < INT32_MAX and negative < INT32_MAX, "a smaller window or negative")
-        self.arrays = input, keep, output, unigram, nodes, paths, input_rates, output_rates, node_rates
+        self.arrays = input, keep, output, unigram, nodes, paths, tags, input_rates, output_rates, node_rates, tag_rates
+        if tags is None or not inferring:
+            require(is_writable(input) and is_writable(output) and is_writable(nodes), "weights that can be changed")
         cdef w2v_model *model = &self.model
-        model.words, model.size, model.input, model.keep = words, size, &input[0, 0], &keep[0]
+        model.words, model.size, model.input, model.keep = words, size, <float *>&input[0, 0], &keep[0]
         model.skip_gram, model.cbow_mean, model.shrink_windows = skip_gram, cbow_mean, shrink_windows
         require(sharing in (1, 2, 4, 8), "negatives shared by 1, 2, 4 or 8 windows")
         model.left, model.right, model.sharing = left, right, sharing
@@ -87,7 +99,7 @@ cdef class Network:
         model.node_rates = rates_of(node_rates, words)
         if output is not None:
             require(output.shape[0] == words and output.shape[1] == size, "output weights shaped like the vectors")
-            model.output, model.negative, model.full_softmax = &output[0, 0], negative, unigram is None
+            model.output, model.negative, model.full_softmax = <float *>&output[0, 0], negative, unigram is None
         if unigram is not None:
             require(unigram.table.shape[0] == words, "a unigram bucket a word")
             model.unigram = <w2v_unigram_bucket *>&unigram.table[0, 0]
@@ -95,8 +107,12 @@ cdef class Network:
             require(nodes.shape[0] >= words - 1 and nodes.shape[1] == size, "a row for each inner node")
             require(paths is not None and paths._starts.shape[0] == words + 1 and not model.full_softmax,
                     "a path a word")
-            model.nodes, model.longest_path = &nodes[0, 0], paths.longest
+            model.nodes, model.longest_path = <float *>&nodes[0, 0], paths.longest
             model.path_starts, model.codes, model.points = &paths._starts[0], &paths._codes[0], &paths._points[0]
+        if tags is not None:
+            require(0 < tags.shape[0] < W2V_FIRST_TAG > words and tags.shape[1] == size, "tags as wide as the vectors")
+            model.tags, model.tag_count, model.inferring = &tags[0, 0], tags.shape[0], inferring
+            model.tag_rates = rates_of(tag_rates, tags.shape[0])
 
 
 cdef class Worker:

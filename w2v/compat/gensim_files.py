@@ -26,6 +26,8 @@ _DERIVED_ATTRIBUTES = ("index", "sample_int", "code", "point")  # w2v works thes
 _KEYS = ("index_to_key", "index2word", "index2entity")
 _VECTORS = ("vectors", "syn0")
 _LOCKS = ("vectors_lockf", "syn0_lockf")
+_TAG_KEYS = ("offset2doctag", "index2doctag")
+_TAG_VECTORS = ("vectors_docs", "doctag_syn0")
 _EPOCHS = ("epochs", "iter")
 
 
@@ -123,7 +125,7 @@ def _holds_records(column: Array) -> bool:
 
 
 def _model(model: _Attributes) -> Document:
-    """The document of a `Word2Vec` or a `FastText`. Its plain attributes serve as settings and counters."""
+    """The document of a `Word2Vec`, a `FastText` or a `Doc2Vec`. Its scalars serve as settings and counters."""
     for part in _PARTS:
         if isinstance(model.pickled.get(part), Record):
             model.absorb(part)
@@ -139,7 +141,20 @@ def _model(model: _Attributes) -> Document:
     tensors = document.tensors | {name: array for name, array in found.items() if array is not None}
     if "syn1" in tensors:
         tensors["tree"] = _tree(_column(table, "code"), _column(table, "point"))
+    if "dv" in model or "docvecs" in model:
+        kind, tensors = "doc2vec model", tensors | {f"dv.{name}": each for name, each in _tags(model).tensors.items()}
+        if fields.get("dm_concat") and not fields["sg"]:  # these are wider than the vectors, and cannot be used
+            tensors = {name: each for name, each in tensors.items() if name not in ("syn1neg", "syn1", "tree")}
     return Document(kind, document.fields | {"settings": fields, "state": fields}, tensors)
+
+
+def _tags(model: _Attributes) -> Document:
+    """The document of a `Doc2Vec`'s tags. Before 4.0, gensim listed only the str tags, which follow the int ones."""
+    table = model.part("dv" if "dv" in model else "docvecs")
+    if "index_to_key" in table:
+        return _vectors(table)
+    vectors, named = table.first(_TAG_VECTORS), plain_items(table.first(_TAG_KEYS))
+    return vectors_document([*range(len(vectors) - len(named)), *named], vectors, {}, None)
 
 
 def _phrases(phrases: _Attributes) -> Document:

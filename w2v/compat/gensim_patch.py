@@ -8,13 +8,13 @@ import copyreg
 import importlib
 import pkgutil
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from types import ModuleType
 from typing import Any
 
 from w2v import phrases
 from w2v.corpus.readers import LineSentence, PathLineSentences, Text8Corpus
-from w2v.models import FastText, Word2Vec, fasttext
+from w2v.models import Doc2Vec, FastText, Word2Vec, doc2vec, fasttext
 from w2v.vectors.keyed_vectors import KeyedVectors
 
 _OURS: dict[str, dict[str, Any]] = {
@@ -30,10 +30,13 @@ _OURS: dict[str, dict[str, Any]] = {
         "Word2VecKeyedVectors": KeyedVectors,
         "load_word2vec_format": KeyedVectors.load_word2vec_format,
     },
+    # Any object with words and tags is a document, so gensim's TaggedDocument can stay, and its pickles with it.
+    "doc2vec": {"Doc2Vec": Doc2Vec, "TaggedLineDocument": doc2vec.TaggedLineDocument},
     "fasttext": {name: getattr(fasttext, name) for name in fasttext.__all__},
     "phrases": {name: getattr(phrases, name) for name in phrases.__all__},
 }
 _INTACT = "gensim.models.doc2vec"  # it holds gensim's own Word2Vec and KeyedVectors, patched or not
+_INDEXERS = ("gensim.similarities.annoy", "gensim.similarities.nmslib")  # they use the classes only for isinstance
 _THEIR_ATTRIBUTES = {"__numpys", "mapfile_path", "layer1_size"}  # only gensim's objects have these in their state
 _MISSING = object()
 _undo = ExitStack()  # a callback for each change that the patch has made
@@ -65,7 +68,7 @@ class _TheirClass:
 
 
 def _keep_picklable(ours: type, theirs: type, module: str = _INTACT) -> None:
-    """Let gensim's objects, such as a Doc2Vec's vectors, go into pickles and come out as themselves.
+    """Let gensim's objects, such as a model that was made before the patch, go into pickles and come out as themselves.
 
     The pickle looks for their class in `module`. If it finds ours there, the object's state changes its class back.
     """
@@ -96,11 +99,20 @@ def _with_state(kind: type, state: dict[str, Any]) -> Any:
     return instance
 
 
+def _let_indexers_take_both(models: ModuleType) -> None:
+    """Make gensim's indexers accept w2v's objects as well as those of `models`, which is not yet patched."""
+    for name in _INDEXERS:
+        with suppress(ImportError):  # an indexer may need its library even to be imported
+            indexer = importlib.import_module(name)
+            for ours in (Word2Vec, Doc2Vec, FastText, KeyedVectors):
+                _replace(indexer, ours.__name__, (ours, getattr(models, ours.__name__)))
+
+
 def patch_gensim() -> ExitStack:
-    """Make code that imports gensim get w2v's `Word2Vec`, `FastText`, `KeyedVectors`, `Phrases` and corpus readers.
+    """Make code that imports gensim get w2v's three models, `KeyedVectors`, `Phrases` and corpus readers.
 
     Call it before importing the libraries that use gensim, because a name that was already imported stays gensim's.
-    Doc2Vec and the rest of gensim work as they do without the patch.
+    The rest of gensim works as it does without the patch.
 
     Returns:
         A context manager that undoes the patch when it is left. If the patch was already in force, it does nothing.
@@ -123,8 +135,9 @@ def patch_gensim() -> ExitStack:
     importlib.import_module("gensim.models.poincare")  # it subclasses KeyedVectors, and must get gensim's
     _patched.append(True)
     _undo.callback(_patched.clear)
-    _keep_picklable(KeyedVectors, models.KeyedVectors)
-    _keep_picklable(Word2Vec, models.Word2Vec)
+    _let_indexers_take_both(models)
+    for kind in (KeyedVectors, Word2Vec, Doc2Vec):
+        _keep_picklable(kind, getattr(models, kind.__name__))
     for ours in (FastText, fasttext.FastTextKeyedVectors):
         _keep_picklable(ours, getattr(models.fasttext, ours.__name__), models.fasttext.__name__)
     for module_name, names in _OURS.items():

@@ -4,7 +4,7 @@ import inspect
 import io
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, ValuesView
+from collections.abc import Callable, Iterable, Iterator, Mapping, ValuesView
 from dataclasses import replace
 from typing import Any
 
@@ -103,6 +103,8 @@ def open_source(sentences: Any, corpus_file: Any, reading: Reading) -> Source:
 class Opener:
     """Opens the corpora of one model. It records one that can be read only once, so that later calls can too."""
 
+    _open_source: Callable[[Any, Any, Reading], Source] = staticmethod(open_source)
+
     def __init__(self) -> None:
         self._spent: tuple[Any, Recorded] | None = None  # the corpus as the user passed it, and its recording
 
@@ -114,7 +116,7 @@ class Opener:
         corpus = corpus_file if sentences is None else sentences
         if self._spent and self._spent[0] is corpus:
             return self._spent[1]
-        source = open_source(sentences, corpus_file, reading)
+        source = self._open_source(sentences, corpus_file, reading)
         if source.one_shot and (again or source.changes):
             self._spent = corpus, Recorded(source)
             return self._spent[1]

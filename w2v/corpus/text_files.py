@@ -14,6 +14,8 @@ from w2v.formats.tables import needs_a_column
 from w2v.formats.text import split_lines, whole_lines
 from w2v.parallel import ordered_map
 
+BLANK = "\uffff"
+"""A token to stand for a line that has none. It is a noncharacter, which no text should hold."""
 _BEFORE_BLANK_LINE = re.compile(r"\n(?=[^\S\n]*\n)")
 
 

@@ -10,6 +10,7 @@ _LOADERS = {
     "vectors": "KeyedVectors.load",
     "model": "Word2Vec.load",
     "fasttext model": "FastText.load",
+    "doc2vec model": "Doc2Vec.load",
     "phrases": "Phrases.load",
     "frozen phrases": "FrozenPhrases.load",
     "index": "KeyedVectors.load_index",

@@ -7,6 +7,8 @@ from operator import is_
 from typing import Any, ClassVar
 
 from w2v.arrays import Floats
+from w2v.compat.gensim_idioms import Lifecycle
+from w2v.corpus.fit import FitCheck
 from w2v.corpus.inputs import Opener
 from w2v.models.state import State
 from w2v.phrases.frozen import FrozenPhrases, PhrasesArgument, as_frozen
@@ -45,7 +47,7 @@ def _in_journal(name: str, doc: str) -> Any:
     )
 
 
-class Attributes:
+class Attributes(Lifecycle):
     """The part of a model that holds things. As in gensim, each setting is a plain attribute that users may assign.
 
     A model class names its own kinds of value in `_SETTINGS`, `_SPEC` and `_VECTORS`.
@@ -54,6 +56,8 @@ class Attributes:
     _SETTINGS: ClassVar[type[Settings]] = Settings
     _SPEC: ClassVar[type[Spec]] = Spec
     _VECTORS: ClassVar[type[KeyedVectors]] = KeyedVectors
+    _OPENER: ClassVar[type[Opener]] = Opener
+    _FIT_CHECK: ClassVar[type[FitCheck]] = FitCheck
 
     # `Settings` declares these. They are named here only so that editors and type checkers know them.
     vector_size: int
@@ -107,7 +111,7 @@ class Attributes:
         self.stop_training = False
         self.callbacks: Sequence[Any] = ()
         self.trim_rule: TrimRule | None = None
-        self._corpora = Opener()
+        self._corpora = self._OPENER()
         self._busy = threading.Lock()
 
     def _empty_vectors(self, settings: Settings) -> KeyedVectors:

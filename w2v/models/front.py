@@ -1,35 +1,31 @@
-"""The calls that build and train a model. Each checks its arguments, and hands values to the layers below."""
+"""The calls that train a model. Each checks its arguments, and hands values to the layers below."""
 
 import logging
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from w2v import vocab
-from w2v.arrays import Key, Tokens
+from w2v.arrays import Key
 from w2v.backends.local import Local
-from w2v.corpus.census import Census, Survivors, counter
 from w2v.corpus.epochs import Epochs, Stored, epochs_of
 from w2v.corpus.fit import FitCheck
-from w2v.corpus.inputs import Opener, names_files
-from w2v.corpus.source import Reading, Source
+from w2v.corpus.inputs import names_files
+from w2v.corpus.source import Source
 from w2v.corpus.tokenizers import split_text
 from w2v.formats.files import File
 from w2v.machine import simd
 from w2v.models import with_parts
-from w2v.models.saving import Saved
+from w2v.models.building import Building
 from w2v.phrases.frozen import text_pipeline
-from w2v.settings import Settings, real_number, whole_number
+from w2v.settings import Settings, real_number
 from w2v.training.backend import Backend, RemoteBackend
 from w2v.training.loop import Hooks, finish_run
 from w2v.training.rates import is_even
 from w2v.training.run import Run
 from w2v.training.spec import Spec
 from w2v.vectors.composed import ComposedVectors
-from w2v.vocab import TrimRule, Vocabulary
 from w2v.weights.matrices import Matrices
 
 logger = logging.getLogger(__name__)
@@ -37,96 +33,13 @@ _PLAIN_ARGUMENTS = ("hashfxn", "batch_words", "trim_rule", "callbacks", "progres
 """The constructor's arguments that become attributes, but are not settings and are not saved."""
 
 
-class Model(Saved):
+class Model(Building):
     """All that the model classes share.
 
     A new class names its `_SETTINGS`, `_SPEC` and `_VECTORS`, declares a `matrix` for each further one in its spec's
     layout, and has a constructor that calls `_construct`. It may extend `_open` for its own form of corpus, `_adopt`
     for rows that follow from the vocabulary, and `_spec` for what its spec needs beside the settings and the counts.
     """
-
-    def build_vocab(
-        self,
-        corpus_iterable: Any = None,
-        corpus_file: File | list[File] | None = None,
-        update: bool = False,
-        progress_per: int = 10_000,
-        keep_raw_vocab: bool = False,
-        trim_rule: TrimRule | None = None,
-        min_count: int | None = None,
-        sample: float | None = None,
-    ) -> None:
-        """Count a corpus, choose the vocabulary and start the weights.
-
-        Args:
-            corpus_iterable: The sentences, in any form that the constructor takes.
-            corpus_file: Files in any form that the constructor takes, instead of `corpus_iterable`.
-            update: Whether to add to the vocabulary and keep what was learned. Otherwise the model starts afresh.
-            keep_raw_vocab: Whether to leave the count of every word, kept or not, in `raw_vocab`.
-            trim_rule: A rule to use for this call in place of the model's.
-            min_count, sample: New values for those settings.
-            progress_per: This tunes gensim's logging and has no effect.
-
-        Raises:
-            RuntimeError: No word is kept, there is no vocabulary to update, or the model is being trained.
-            TypeError: The corpus is not an iterable of lists of tokens.
-            ValueError: A setting is out of range.
-            MemoryError: The model would not fit in memory.
-        """
-        with self._exclusively({"min_count": min_count, "sample": sample}) as settings:
-            self._require_vocabulary(update)
-            source = self._open(corpus_iterable, corpus_file, again=True)
-            census = counter(settings.max_vocab_size, self._survivors(trim_rule))(source)
-            self._adopt(census, update, keep_raw_vocab, trim_rule)
-
-    def build_vocab_from_freq(
-        self,
-        word_freq: Mapping[Any, int],
-        keep_raw_vocab: bool = False,
-        corpus_count: int | None = None,
-        trim_rule: TrimRule | None = None,
-        update: bool = False,
-    ) -> None:
-        """Choose the vocabulary from counts that you already have.
-
-        Args:
-            word_freq: How often each word occurs.
-            corpus_count: The number of sentences, if it is known.
-            keep_raw_vocab, trim_rule, update: As for `build_vocab`.
-
-        Raises:
-            ValueError: A count is not a whole number.
-            RuntimeError: As for `build_vocab`.
-        """
-        with self._exclusively():
-            self._require_vocabulary(update)
-            census = Census(sentences=whole_number("corpus_count", corpus_count or 0, 0))
-            census.words.add_counts((key, whole_number("a count", count, 0)) for key, count in word_freq.items())
-            census.tokens = int(census.words.counts().sum())
-            self._adopt(census, update, keep_raw_vocab, trim_rule)
-
-    def reset_from(self, other_model: Model) -> None:
-        """Take the vocabulary of `other_model`, with fresh weights. Raises a RuntimeError if that model has none."""
-        with self._exclusively() as settings:
-            other_model._require_vocabulary()
-            vocabulary = Vocabulary(list(other_model.wv.index_to_key), other_model.wv._counts())
-            vectors = self._state.new_vectors(0, len(vocabulary.keys), settings)
-            self._meet(vocabulary.keys, update=False)
-            self._state.restart(self.wv, settings, vocabulary, vectors)
-            self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
-
-    def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
-        """Estimate how much memory the model takes.
-
-        Args:
-            vocab_size: The number of words; by default, as many as there are.
-            report: Further parts to list and to count in the total.
-
-        Returns:
-            The bytes of each part by name, and their 'total'.
-        """
-        parts = (report or {}) | self._state.memory(vocab_size or len(self.wv), self._settings())
-        return parts | {"total": sum(size for name, size in parts.items() if name != "total")}
 
     def train(
         self,
@@ -187,7 +100,7 @@ class Model(Saved):
                 total_words = self.corpus_total_words
             source = self._open(corpus_iterable, corpus_file, again=False)
             corpus = epochs_of(source, self._fit_check(), total_words, total_examples)
-            return self._run(Local(corpus), callbacks)
+            return self._run(self._backend(corpus, source), callbacks)
 
     def resume(
         self, corpus: Any = None, corpus_file: File | list[File] | None = None, callbacks: Sequence[Any] = ()
@@ -211,7 +124,7 @@ class Model(Saved):
             sentences, corpus_file = (None, corpus) if names_files(corpus) else (corpus, corpus_file)
             source = self._open(sentences, corpus_file, again=False)
             epochs = epochs_of(source, self._fit_check(), run.tokens, None, run.require_same_corpus)
-            return self._run(Local(epochs), callbacks, run)
+            return self._run(self._backend(epochs, source), callbacks, run)
 
     def train_on(
         self,
@@ -288,7 +201,7 @@ class Model(Saved):
         with self._exclusively() as settings:
             twice = bool(settings.max_vocab_size)
             source = self._open(sentences, corpus_file, again=twice, shared=twice)
-            census = counter(settings.max_vocab_size, self._survivors())(source, keep_tokens=not source.changes)
+            census = self._count(source, keep_tokens=not source.changes)
             rows, check = self._adopt(census), self._fit_check()
             if census.encoded is None:
                 source = self._open(sentences, corpus_file, again=False)
@@ -297,56 +210,26 @@ class Model(Saved):
                 corpus = Stored.from_census(source, census, rows, check)
                 check.finish()
             del census, rows  # the table of every word seen can be larger than the model
-            self._run(Local(corpus))
-            self._corpora = Opener()
-
-    def _open(self, sentences: Any, corpus_file: Any, again: bool, shared: bool = True) -> Source:
-        """The source of a corpus that may be read `again`. It is not `shared` if one pass both counts and stores it."""
-        return self._corpora.open(sentences, corpus_file, Reading.of(self._settings(), shared), again)
-
-    def _survivors(self, trim_rule: TrimRule | None = None) -> Survivors:
-        return partial(vocab.survivors, trim_rule=trim_rule or self.trim_rule)
-
-    def _adopt(
-        self, census: Census, update: bool = False, keep_raw_vocab: bool = False, trim_rule: TrimRule | None = None
-    ) -> Tokens:
-        """Make the vocabulary from a census, or add to it. Returns the row of each of the census's words."""
-        settings, state, wv, words = self._settings(), self._state, self.wv, census.words
-        distinct = len(words)
-        raw_vocab = dict(zip(words.keys(), words.counts().tolist(), strict=True)) if keep_raw_vocab else {}
-        earlier = (wv.key_to_index, wv._counts()) if update else None
-        choice = vocab.choose(census, settings, trim_rule or self.trim_rule, earlier)
-        vectors = state.new_vectors(len(wv) if update else 0, len(choice.new_keys), settings)
-        self._meet(choice.new_keys, update)
-        if update:
-            if isinstance(wv, ComposedVectors):
-                with_parts.add_words(wv, choice.new_keys, vectors, settings)
-            else:
-                wv.add_vectors(choice.new_keys, vectors)
-            wv.expandos["count"] = choice.counts
-        else:
-            state.restart(wv, settings, Vocabulary(choice.new_keys, choice.counts), vectors)
-        self.corpus_count, self.corpus_total_words = census.sentences, census.tokens
-        self.effective_min_count, self.raw_vocab = choice.least_count, raw_vocab
-        if choice.least_count > 1 and choice.leaves_words_out:
-            wv._pruned_below = choice.least_count
-        logger.info("%d tokens of %d distinct words; the vocabulary has %d", census.tokens, distinct, len(wv))
-        return choice.rows
-
-    def _meet(self, keys: list[Any], update: bool) -> None:
-        """Prepare for `keys`, which are about to join the vocabulary in an `update`, or else to replace it."""
-
-    def _require_vocabulary(self, needed: bool = True) -> None:
-        if needed and not len(self.wv):
-            raise RuntimeError("the model has no vocabulary yet: you must first call build_vocab, without update=True")
+            self._run(self._backend(corpus, source))
+            self._corpora = self._OPENER()
 
     def _fit_check(self) -> FitCheck:
-        return FitCheck(self.wv.key_to_index, bool(self.history or self.train_count), self.corpus_total_words)
+        return self._FIT_CHECK(self.wv.key_to_index, bool(self.history or self.train_count), self.corpus_total_words)
 
     def _saved_run(self) -> Run:
         if (run := self._state.journal.standing.run) is None:
             raise RuntimeError("this model has no training run to resume: use train")
         return run
+
+    def _backend(self, corpus: Epochs, source: Source) -> Backend:
+        """What trains in this process on `corpus`, which comes from `source`."""
+        return Local(corpus)
+
+    def _matrices(self, settings: Settings) -> Matrices:
+        return self._state.matrices(self.wv, settings)
+
+    def _lend(self, settings: Settings) -> AbstractContextManager[Matrices]:
+        return self._state.lend(self.wv, settings)
 
     def _spec(self, settings: Settings, rates: Matrices | None = None) -> Spec:
         """What the next epoch is to compute, in a run with these `rates`."""
@@ -365,9 +248,7 @@ class Model(Saved):
             spec = self._spec(settings)
             counted = max(self.corpus_total_words, int(spec.tables.counts.sum()), 1)
             passes = settings.epochs * max(tokens / counted, 1)
-            rates = spec.first_rates(
-                self._state.matrices(self.wv, settings), passes, is_even(spec.tables.counts, counted)
-            )
+            rates = spec.first_rates(self._matrices(settings), passes, is_even(spec.tables.counts, counted))
         return Run(self.epochs, self.alpha, self.min_alpha, tokens, words=len(self.wv), rates=rates)
 
     def _run(self, backend: Backend, callbacks: Sequence[Any] = (), run: Run | None = None) -> tuple[int, int]:
@@ -384,7 +265,7 @@ class Model(Saved):
             settings = self._adopt_settings(self._settings())  # a callback may have changed them
             if self._state.view(self.wv, settings).weights.keys is not keys:
                 raise RuntimeError("a callback changed the vocabulary, which must wait until training ends")
-            with self._state.lend(self.wv, settings) as matrices:
+            with self._lend(settings) as matrices:
                 yield self._spec(settings, rates), matrices
 
         notify("check_corpus_files", backend.files)

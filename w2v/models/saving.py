@@ -73,12 +73,13 @@ class Saved(Attributes, PickledAsDocument):
 
     @classmethod
     def load(cls, fname: File, mmap: str | None = None) -> Self:
-        """Open a model that w2v, or gensim 3.3 to 4.x, saved. Nothing in the file is run.
+        """Open a model that w2v, or gensim, saved. Nothing in the file is run.
 
         Args:
             fname: A path, a URL or an open binary file.
             mmap: 'r' to read the weights from the file on demand, so that processes share one copy. Training then
-                works on a copy. With 'c' they are changed in place, and the changes stay in memory.
+                works on a copy. With 'c' they are changed in place, and the changes stay in memory. With 'r+' the
+                changes go to the file.
 
         Returns:
             The model, which can go on training. A subclass's constructor is not called. As in gensim,
@@ -128,7 +129,7 @@ class Saved(Attributes, PickledAsDocument):
         # An unset `alpha` is written as the number that it reads as, so that earlier releases can open the file.
         values = vars(settings) | {"alpha": self.alpha}
         del values["phrases"]
-        values |= {"tokenizer": tokenizers.UNSAVED} if callable(settings.tokenizer) else {}
+        values |= {"tokenizer": tokenizers.saved_form(settings.tokenizer)}
         values |= {} if _is_text(settings.comment) else {"comment": None}  # JSON would change its type
         counters = {name: getattr(self, name) for name in CORPUS_COUNTERS}
         counters |= {name: getattr(journal.standing, name) for name in _RUN_COUNTERS}

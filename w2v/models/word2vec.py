@@ -10,6 +10,7 @@ import numpy as np
 from w2v.arrays import Floats, Key
 from w2v.compat import old_pickles
 from w2v.compat.gensim3_names import OlderModelNames, refuse_unknown_arguments
+from w2v.corpus.readers import MAX_WORDS_IN_BATCH, LineSentence, PathLineSentences, Text8Corpus
 from w2v.formats.files import File
 from w2v.models import with_parts
 from w2v.models.front import Model
@@ -23,7 +24,19 @@ from w2v.vectors.keyed_vectors import KeyedVectors
 from w2v.vectors.terms import Ranked
 from w2v.vocab import TrimRule
 
+__all__ = [
+    "FAST_VERSION",
+    "MAX_WORDS_IN_BATCH",
+    "KeyedVectors",
+    "LineSentence",
+    "PathLineSentences",
+    "Text8Corpus",
+    "Word2Vec",
+]
+
 logger = logging.getLogger(__name__)
+FAST_VERSION = 1
+"""Programs written for gensim check that this is not -1, which there means that the compiled code is missing."""
 
 
 class Word2Vec(Model, OlderModelNames):

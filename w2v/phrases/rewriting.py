@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from w2v.corpus.inputs import open_files
 from w2v.corpus.source import Encodable, Piece, Reading, Source
 from w2v.corpus.spool import Recorded
+from w2v.corpus.text_files import BLANK
 from w2v.formats.files import File, writing
 from w2v.formats.overlap import require_separate
 from w2v.parallel import ordered_map
 from w2v.phrases.joiner import JoinedSource
 from w2v.phrases.learning import Phrases
-
-# A blank line has no tokens, so it would vanish from the output. This noncharacter stands in for it.
-_BLANK = "\uffff"
 
 
 class _Ready(Encodable):
@@ -26,7 +24,7 @@ class _Ready(Encodable):
 
 
 def _spelled(piece: Piece) -> bytes:
-    return bytes(piece.words.spell(piece.tokens)).replace(f"{_BLANK}\n".encode(), b"\n")
+    return bytes(piece.words.spell(piece.tokens)).replace(f"{BLANK}\n".encode(), b"\n")
 
 
 def rewrite(files: File | list[File], output: File, reading: Reading, passes: Sequence[Phrases]) -> None:
@@ -41,12 +39,12 @@ def rewrite(files: File | list[File], output: File, reading: Reading, passes: Se
     Raises:
         ValueError: `output` is one of the files.
     """
-    text = open_files(files, reading, _BLANK)
+    text = open_files(files, reading, BLANK)
     require_separate([output], text.files_read())
     source: Source = Recorded(text)  # playing tokens back is faster than splitting the text again
     for phrases in passes:
         phrases.add_vocab(_Ready(source))
-        phrases._counts.discount(_BLANK)
+        phrases._counts.discount(BLANK)
         source = JoinedSource(source, phrases._joiner())
     with writing(output) as stream:
         stream.writelines(ordered_map(_spelled, source.pieces(), reading.workers))

@@ -40,7 +40,7 @@ class Rule:
     def for_inputs(self, steps: Array, matrix: Floats) -> Floats:
         """Return the rates of the rows of `matrix`, which start within 1 / size of zero, and take so many `steps`."""
         boosts = tuning.INPUT_GAIN * self._boosts(steps, *self._input_boost)
-        return self._rates(boosts, _squared_lengths(matrix) <= 1 / matrix.shape[1])
+        return self._rates(boosts, has_random_start(matrix))
 
     def for_outputs(self, steps: Array, matrix: Floats) -> Floats:
         """Return the rates of the rows of `matrix`, which start at zero, and take so many `steps`."""
@@ -52,6 +52,11 @@ class Rule:
     def _rates(self, boosts: Array, untrained: Array) -> Floats:
         """A row that has been trained already keeps the rate 1, so that it is not shaken as if it were new."""
         return np.where(untrained, np.maximum(boosts * self._sparsity, self._least), 1).astype(np.float32)
+
+
+def has_random_start(matrix: Floats) -> Array:
+    """Tell which rows of `matrix` are still as short as input rows are when they start, and so are untrained."""
+    return _squared_lengths(matrix) <= 1 / matrix.shape[1]
 
 
 def _squared_lengths(matrix: Floats) -> Array:

@@ -96,6 +96,10 @@ class Spec:
 
     def network(self, matrices: Matrices) -> _core.Network:
         """Return the kernel's view of this spec, through which it changes `matrices` in place."""
+        return _core.Network(**self.network_arguments(matrices))
+
+    def network_arguments(self, matrices: Matrices) -> dict[str, Any]:
+        """Return the arguments from which `network` makes its view of `matrices`."""
         settings, tables = self.settings, self.tables
         arguments: dict[str, Any] = {"input": matrices["vectors"], "keep": tables.keep}
         arguments |= {argument: self.rates.get(name) for name, argument in _RATE_ARGUMENTS.items()}
@@ -105,7 +109,7 @@ class Spec:
             arguments |= {"negative": settings.negative, "unigram": tables.unigram, "sharing": self._sharing()}
         if settings.hs:
             arguments |= {"nodes": matrices["syn1"], "paths": tables.paths}
-        return _core.Network(**arguments, **window_arguments(settings))
+        return arguments | window_arguments(settings)
 
     def _sharing(self) -> int:
         """How many windows use the same negatives. Sharing saves fetching rows, but a short corpus cannot afford it."""

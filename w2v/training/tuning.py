@@ -145,3 +145,16 @@ TOKENS_SCORED_AT_ONCE = 1 << 16
 """`score` copies the rows that about this many tokens need. More would copy less often, and hold more memory."""
 LOGITS_AT_ONCE = 1 << 20
 """With the full softmax, `score` holds this many scores of words at a time, which is 4 MB."""
+
+# Documents (see documents.py).
+
+DBOW_TAG_RATES, DM_TAG_RATES = (500, 0.5, 4), (100_000, 1, 2)
+"""A tag that is trained on t tokens has the rate sqrt(first / t), held between the second and the third.
+
+In PV-DM the tag is one of a window's inputs, and the third number is multiplied by how many those are. There the tags
+and the words compete to explain a document's topic, and at equal rates the words win, because they come up in many
+documents. These rates raise a classifier's accuracy on Reuters R8 from 75 to 86. Four times as much would reach 90, but
+the word vectors would then fall behind gensim's. Changes results.
+"""
+INFERRED_A_BATCH = 1 << 18
+"""The tokens times the epochs that a thread infers at a time, which takes it a few hundredths of a second."""

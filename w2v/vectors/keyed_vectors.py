@@ -230,7 +230,7 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames, L
             >>> KeyedVectors.load(io.BytesIO(file.getvalue())).item_names
             {7: 'apple'}
         """
-        document = load_document(fname, ["vectors", "model", "fasttext model"], mmap)
+        document = load_document(fname, ["vectors", "model", "fasttext model", "doc2vec model"], mmap)
         with native.refusing_damage(name_of(fname)):
             return cls._from_document(document)
 
