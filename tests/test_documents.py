@@ -69,9 +69,11 @@ def test_an_epoch_takes_the_steps_that_gensim_takes(tmp_path, simd, mode):
 @every_mode
 @pytest.mark.parametrize("objective", [{}, {"hs": 1, "negative": 0}, {"full_softmax": True}], ids=str)
 def test_trained_and_inferred_vectors_show_the_topic(mode, objective):
-    model, new = small(DOCUMENTS, **mode, **objective), topics(50, seed=1)
-    assert share_found(model, model.dv.vectors, TEXTS) > 0.6  # chance is 0.2
-    assert share_found(model, model.infer_vectors(new), new) > 0.6
+    """A word's neighbours are padding, so that only the tag can predict it."""
+    old, new = ([" x ".join(text).split() for text in texts] for texts in (TEXTS, topics(50, seed=1)))
+    model = small(numbered(old), window=1, **mode, **objective)
+    assert share_found(model, model.dv.vectors, TEXTS) > 0.9
+    assert share_found(model, model.infer_vectors(new), new) > 0.9
 
 
 @pytest.mark.parametrize("options", [{}, {"workers": 3, "deterministic": True}], ids=str)
@@ -125,6 +127,10 @@ def test_a_tag_with_nothing_to_learn_from_has_zeros():
 def test_int_tags_are_row_numbers_unless_that_wastes_memory():
     assert small([TaggedDocument(["a"], ["x", 2])]).dv.index_to_key == [0, 1, 2, "x"]
     assert small([TaggedDocument(["a"], [10**12, -1, np.int64(5)])]).dv.index_to_key == [10**12, -1, 5]
+
+
+def test_a_str_is_one_tag_and_not_a_tag_for_each_letter():
+    assert small([TaggedDocument(["a"], "7"), TaggedDocument(["a"], "doc12")]).dv.index_to_key == ["7", "doc12"]
 
 
 def test_an_update_adds_tags_and_keeps_the_old_ones():
@@ -223,7 +229,7 @@ def test_inference_prepares_text_as_training_did():
     [
         (lambda: small(TEXTS), TypeError, "must be a TaggedDocument"),
         (lambda: small("corpus.txt"), TypeError, "corpus_file="),
-        (lambda: small([TaggedDocument(["a"], "tag")]), TypeError, "tags must be a list"),
+        (lambda: small([TaggedDocument(["a"], 7)]), TypeError, "tags must be a list"),
         (lambda: small([TaggedDocument(["a"], [1.5])]), TypeError, "a tag"),
         (lambda: small([TaggedDocument("a b", [0])]), TypeError, "str"),
         (lambda: small(sg=1), TypeError, "sg"),

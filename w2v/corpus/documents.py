@@ -32,6 +32,7 @@ class TaggedDocument(NamedTuple):
     Args:
         words: Its tokens, or its text if the model has a `tokenizer`.
         tags: A list of str or int keys, each of which gets a vector. Usually it is one key that only this document has.
+            A str by itself is one key.
     """
 
     words: Any
@@ -116,8 +117,8 @@ def _checked(document: Any) -> tuple[Sized, Iterable[Any]]:
         raise TypeError(
             f"a document must be a TaggedDocument(words, tags), not a {type(document).__name__}: {document!r:.60}"
         )
-    words, tags = document.words, document.tags
-    if isinstance(tags, str | bytes) or not np.iterable(tags):
+    words, tags = document.words, [document.tags] if isinstance(document.tags, str) else document.tags
+    if isinstance(tags, bytes) or not np.iterable(tags):
         raise TypeError(f"a document's tags must be a list, such as [{tags!r:.40}], not a {type(tags).__name__}")
     if not isinstance(words, str):
         _core.require_sentence(words)

@@ -74,6 +74,7 @@ class Model(Building):
 
         Raises:
             RuntimeError: There is no vocabulary, the corpus is a spent iterator, or the model is being trained.
+            TypeError: The corpus is in no form that the constructor takes.
             ValueError: An argument is missing or out of range, or the corpus does not fit the vocabulary.
             FloatingPointError: Training diverged, because the learning rate is too high.
 
@@ -85,10 +86,6 @@ class Model(Building):
             (30, 30)
         """
         self._require_vocabulary()
-        if total_examples is None and total_words is None:
-            raise ValueError("train needs total_examples or total_words, as in total_examples=model.corpus_count")
-        if epochs is None:
-            raise ValueError("train needs an explicit number of epochs, as in epochs=model.epochs")
         changes = {
             "epochs": epochs,
             "alpha": None if start_alpha is None else real_number("start_alpha", start_alpha),
@@ -96,9 +93,13 @@ class Model(Building):
             "compute_loss": compute_loss,
         }
         with self._exclusively(changes):
+            source = self._open(corpus_iterable, corpus_file, again=False)
+            if total_examples is None and total_words is None:
+                raise ValueError("train needs total_examples or total_words, as in total_examples=model.corpus_count")
+            if epochs is None:
+                raise ValueError("train needs an explicit number of epochs, as in epochs=model.epochs")
             if total_words is None and total_examples == self.corpus_count:
                 total_words = self.corpus_total_words
-            source = self._open(corpus_iterable, corpus_file, again=False)
             corpus = epochs_of(source, self._fit_check(), total_words, total_examples)
             return self._run(self._backend(corpus, source), callbacks)
 
