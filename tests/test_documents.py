@@ -129,6 +129,10 @@ def test_int_tags_are_row_numbers_unless_that_wastes_memory():
     assert small([TaggedDocument(["a"], [10**12, -1, np.int64(5)])]).dv.index_to_key == [10**12, -1, 5]
 
 
+def test_tags_alone_need_no_window():
+    assert_same(small(DOCUMENTS, dm=0, window=0), small(DOCUMENTS, dm=0))
+
+
 def test_a_str_is_one_tag_and_not_a_tag_for_each_letter():
     assert small([TaggedDocument(["a"], "7"), TaggedDocument(["a"], "doc12")]).dv.index_to_key == ["7", "doc12"]
 
@@ -232,6 +236,8 @@ def test_inference_prepares_text_as_training_did():
         (lambda: small([TaggedDocument(["a"], 7)]), TypeError, "tags must be a list"),
         (lambda: small([TaggedDocument(["a"], [1.5])]), TypeError, "a tag"),
         (lambda: small([TaggedDocument("a b", [0])]), TypeError, "str"),
+        (lambda: small(corpus_file=DOCUMENTS), TypeError, "not documents"),
+        (lambda: small(window=0), ValueError, "dm=0"),
         (lambda: small(sg=1), TypeError, "sg"),
         (lambda: small().infer_vector(["a"]), RuntimeError, "no vocabulary"),
         (lambda: small(DOCUMENTS).infer_vector("w1 w2"), TypeError, "not a str"),

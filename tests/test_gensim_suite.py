@@ -10,7 +10,8 @@ import pytest
 
 from tests.helpers import ROOT
 
-MODULES = [f"gensim.test.test_{name}" for name in ("word2vec", "keyedvectors", "phrases")]
+NAMES = ("word2vec", "keyedvectors", "phrases", "doc2vec", "translation_matrix")
+MODULES = [f"gensim.test.test_{name}" for name in NAMES]
 
 
 @pytest.mark.slow
@@ -34,6 +35,6 @@ def test_gensims_own_tests_pass(tmp_path):
     }
     with (ROOT / "tests/gensim_suite/others.tsv").open() as lines:
         others = {row["test"] for row in csv.DictReader(lines, delimiter="\t")}
-    assert len(outcomes) == 173 and others <= outcomes.keys()
+    assert len(outcomes) == 225 and others <= outcomes.keys()
     assert {test: faults for test, faults in outcomes.items() if faults and test not in others} == {}
-    assert len(outcomes) - len(others) >= 125
+    assert len(outcomes) - len(others) >= 177

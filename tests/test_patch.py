@@ -56,3 +56,24 @@ def test_the_rest_of_gensim_trains_saves_loads_and_pickles(tmp_path, train):
     for model in (*loaded, type(inside).load(str(tmp_path / "inside"))):
         assert type(model.wv) is type(outside.wv)
         np.testing.assert_allclose(model.wv["a"], outside.wv["a"], atol=0.05)
+
+
+def test_gensims_tools_take_our_objects(tmp_path, monkeypatch):
+    from gensim.models.poincare import PoincareModel
+    from gensim.similarities import annoy
+
+    monkeypatch.setattr(annoy.AnnoyIndexer, "_build_from_model", lambda self, *built: vars(self).update(built=built))
+    with w2v.patch_gensim():
+        from gensim import corpora, models, similarities
+        from gensim.scripts import word2vec2tensor
+
+        documents = models.Doc2Vec([TaggedDocument(words, [tag]) for tag, words in enumerate(S)], vector_size=4)
+        words, theirs = models.FastText(S, vector_size=4), PoincareModel([("a", "b")], negative=1).kv
+        assert isinstance(words.wv, models.KeyedVectors) and isinstance(documents, models.Word2Vec)
+        for model, table in [(documents, documents.dv), (words, words.wv), (words.wv, words.wv), (theirs, theirs)]:
+            assert annoy.AnnoyIndexer(model, 1).built[1] == table.index_to_key
+        dictionary, terms = corpora.Dictionary(S), similarities.WordEmbeddingSimilarityIndex(words.wv, threshold=-1)
+        assert similarities.SparseTermSimilarityMatrix(terms, dictionary).matrix.nnz == 16
+        words.wv.save_word2vec_format(path := str(tmp_path / "vectors"))
+        word2vec2tensor.word2vec2tensor(path, path)
+    assert (tmp_path / "vectors_metadata.tsv").read_text().split() == words.wv.index_to_key

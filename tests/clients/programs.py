@@ -3,6 +3,7 @@
 To add a client, write a function that uses it and calls `report`, and mark that function with `@client`.
 """
 
+import importlib
 import sys
 import time
 from unittest.mock import MagicMock
@@ -12,15 +13,17 @@ import numpy as np
 CLIENTS = {}
 
 
-def client(package, needs=()):
+def client(package, needs=(), before_patch=None):
     """Registers a program under its function's name.
 
     Clients pin releases that have no build for this Python, so `package` is installed without its requirements.
+    It may name several, with spaces between them.
     `needs` lists what the program does import, beyond the development tools. Those get their requirements as usual.
+    `before_patch` names a module to import before gensim is patched, because it builds on gensim's private methods.
     """
 
     def register(program):
-        CLIENTS[program.__name__] = program, package, needs
+        CLIENTS[program.__name__] = program, package, needs, before_patch
         return program
 
     return register
@@ -99,10 +102,62 @@ def nlpaug():
     report("nlpaug: load and substitute; share of near words", started, lambda: score, augmenter.model.model)
 
 
+@client("karateclub python-louvain pygsp", needs=["networkx", "six", "tqdm"])
+def karateclub():
+    import networkx
+    from karateclub import Graph2Vec, Role2Vec
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.preprocessing import normalize
+
+    kinds = [
+        lambda seed: networkx.connected_watts_strogatz_graph(40, 4, 0.2, seed=seed),
+        lambda seed: networkx.connected_watts_strogatz_graph(40, 4, 0.6, seed=seed),
+        lambda seed: networkx.barabasi_albert_graph(40, 2, seed=seed),
+    ]
+    graphs, labels = [kinds[seed % 3](seed) for seed in range(600)], np.arange(600) % 3
+    started, embedder = time.perf_counter(), Graph2Vec(dimensions=32, down_sampling=0, epochs=30, workers=2)
+    embedder.fit(graphs[:450])
+    trained, inferred = normalize(embedder.get_embedding()), normalize(embedder.infer(graphs[450:]))
+    report(
+        "karateclub: Graph2Vec's fit and infer; accuracy",
+        started,
+        lambda: LogisticRegression().fit(trained, labels[:450]).score(inferred, labels[450:]),
+        embedder.model,
+    )
+    (roles := Role2Vec(walk_number=2, walk_length=10, dimensions=8, min_count=1)).fit(graphs[0])
+    assert roles.get_embedding().shape == (40, 8) and roles.get_embedding().any(axis=1).all()
+
+
+@client("compress-fasttext", before_patch="compress_fasttext")
+def compress_fasttext():
+    from compress_fasttext import CompressedFastTextKeyedVectors, prune_ft_freq
+    from gensim.models import FastText
+
+    rng = np.random.default_rng(0)
+    stems = ["".join(rng.choice(list("abcdefghijklmnop"), 7)) for _ in range(200)]
+    topics = 10 * rng.integers(20, size=(4000, 1)) + rng.integers(10, size=(4000, 20))
+    corpus = [[stems[stem] + ("ing", "ed", "s")[place % 3] for place, stem in enumerate(row)] for row in topics]
+    started = time.perf_counter()
+    model = FastText(corpus, vector_size=32, bucket=50_000, workers=2)
+    prune_ft_freq(model.wv, new_vocab_size=300, new_ngrams_size=5000, pq=False).save("small.bin")
+    small = CompressedFastTextKeyedVectors.load("small.bin")
+
+    def score():
+        unseen = np.array([small[stem + "er"] for stem in stems])
+        return np.mean(
+            [stems.index(model.wv.most_similar([each])[0][0][:7]) // 10 == n // 10 for n, each in enumerate(unseen)]
+        )
+
+    report("compress-fasttext: train, prune and reload; unseen words placed", started, score, model)
+
+
 if __name__ == "__main__":
     name, library = sys.argv[1:]
+    program, _, _, before_patch = CLIENTS[name]
+    if before_patch:
+        importlib.import_module(before_patch)
     if library == "w2v":
         import w2v
 
         w2v.patch_gensim()
-    CLIENTS[name][0]()
+    program()

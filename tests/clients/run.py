@@ -14,13 +14,13 @@ TOLERANCE = 0.05
 
 
 def run_client(wheel, client):
-    _, package, needs = programs.CLIENTS[client]
+    _, package, needs, _ = programs.CLIENTS[client]
     with tempfile.TemporaryDirectory() as packages, tempfile.TemporaryDirectory() as folder:
         # The client's packages go in front of this environment's, which include gensim, and leave those as they are.
         install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", packages]
         if needs:
             subprocess.run([*install, "--no-warn-conflicts", *needs], check=True)
-        subprocess.run([*install, "--upgrade", "--no-deps", wheel, package], check=True)
+        subprocess.run([*install, "--upgrade", "--no-deps", wheel, *package.split()], check=True)
         options = {"cwd": folder, "env": os.environ | {"PYTHONPATH": packages}, "stdout": subprocess.PIPE, "text": True}
         results = {}
         for library in ("gensim", "w2v"):

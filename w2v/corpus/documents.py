@@ -178,6 +178,8 @@ def open_documents(documents: Any, corpus_file: Any, reading: Reading, /) -> Doc
     """Like `open_source`, with the same `corpus_file`, `reading`, result and errors, for tagged `documents`."""
     if (documents is None) == (corpus_file is None):
         raise TypeError("give either documents (corpus_iterable) or corpus_file, and not both")
+    if isinstance(corpus_file, list) and any(hasattr(each, "words") for each in corpus_file):
+        raise TypeError("corpus_file must be files, not documents: pass those as the first argument")
     phrases, words = reading.phrases, None
     if reading.tokenizer is not None:
         reading = replace(reading, tokenizer=_NeverEmpty(resolve(reading.tokenizer)))

@@ -55,7 +55,8 @@ class Doc2Vec(GensimDocumentNames, Word2Vec):
         dm_concat: This must be 0.
         dv: An empty `KeyedVectors` to hold the tags, in place of a new one.
         dm_tag_count, dv_mapfile: These have no effect.
-        vector_size, comment, trim_rule, callbacks, window, epochs, shrink_windows: As for `Word2Vec`.
+        window: As for `Word2Vec`. PV-DBOW without `dbow_words` has no use for it, and there it may be 0.
+        vector_size, comment, trim_rule, callbacks, epochs, shrink_windows: As for `Word2Vec`.
         **kwargs: The other parameters of `Word2Vec`, apart from `sg`, `column` and `attributes`.
 
     Attributes:

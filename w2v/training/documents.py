@@ -10,7 +10,7 @@ from w2v import _core
 from w2v.arrays import Array, Counts, Floats, Key, Tokens
 from w2v.machine import simd
 from w2v.parallel import ordered_map
-from w2v.settings import Settings, _zero_or_one, setting
+from w2v.settings import Settings, _window, _zero_or_one, setting
 from w2v.training import tuning
 from w2v.training.rates import has_random_start
 from w2v.training.spec import Spec
@@ -21,11 +21,14 @@ from w2v.weights.matrices import Matrices
 class DocumentSettings(Settings):
     """The settings of `Doc2Vec`. As in gensim, `sg` is 1 for PV-DBOW and 0 for PV-DM."""
 
+    window: int | tuple[int, int] = setting(5, lambda name, value: 0 if value == 0 else _window(name, value))
     dbow_words: int = setting(0, _zero_or_one)
     dm_concat: int = setting(0, _zero_or_one)  # only a model that gensim saved can have this
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.window == 0 and (self.dbow_words or not self.sg):
+            raise ValueError("window=0 leaves words no context, so it needs dm=0 and dbow_words=0")
         if self.column is not None and self.column is not False:
             raise ValueError("Doc2Vec reads no column: pass a TaggedDocument for each row, with that row's tags")
 
