@@ -27,7 +27,7 @@ W2V_INLINE void skip_gram(w2v_worker *worker, const w2v_window *window, row_list
  * whole gradient; as in gensim, the words of a sum share it. */
 W2V_INLINE void cbow(w2v_worker *worker, const w2v_window *window, row_list words, size_t size, likelihood *seen)
 {
-    const float fraction = 1 / (float)words.count;
+    const float fraction = 1 / (float)(uint32_t)words.count;
     const float scale = worker->model.cbow_mean ? fraction : 1, share = worker->model.cbow_mean ? 1 : fraction;
     float *hidden = worker->hidden.data;
     const bool scored = scores_while_summing(W2V_MIN(window->outputs, window->batch_outputs), size);
@@ -90,8 +90,7 @@ W2V_INLINE void train_windows(w2v_worker *worker, size_t size)
         const w2v_window *window = &plan->windows[i];
         const row_list words = context_of(worker, window, &center, 0);
         if (window->paired) {
-            const row_list both[] = {words, context_of(worker, window + 1, &second_center, 1)};
-            cbow_pair(worker, window, both, size, &seen);
+            cbow_pair(worker, window, words, context_of(worker, window + 1, &second_center, 1), size, &seen);
             put_input(plan, window[1].center, second_center);
             i++;
         } else if (worker->model.skip_gram) {

@@ -17,13 +17,12 @@ typedef struct {
     float steps[2 * W2V_STEP_STRIDE]; /* each window's step against its center, and then against the negatives */
 } pair;
 
-W2V_INLINE void find_pair(pair *two, const w2v_worker *worker, const w2v_window *windows, const row_list *contexts,
-                          uint32_t negative, size_t size)
+W2V_INLINE void find_pair(pair *two, const w2v_worker *worker, const w2v_window *windows, uint32_t negative,
+                          size_t size)
 {
     const w2v_plan *plan = &worker->plan;
     W2V_UNROLLED_FOR (int w = 0; w < 2; w++) {
         const w2v_window *later = windows + w + 2 * windows_ahead(size);
-        two->contexts[w] = contexts[w];
         two->centers[w] = plan->outputs[windows[w].first_output];
         two->next_inputs[w] = last_input(worker, later);
         two->next_centers[w] = plan->outputs[later->first_output];
@@ -88,22 +87,25 @@ W2V_INLINE void pair_steps(w2v_worker *worker, const w2v_window *windows, pair *
                                   outputs[w].rates + n, W2V_MIN(count - n, W2V_TILE), windows->alpha, worst, seen);
     }
     if (oct_any_at_least(worst, 1))
-        for (int w = 0; w < 2; w++)
-            shorten_runaway_steps(two->steps + w * W2V_STEP_STRIDE, means[w],
-                                  total_rate(two->contexts[0]) + total_rate(two->contexts[1]), outputs[w],
+        W2V_UNROLLED_FOR (int w = 0; w < 2; w++)
+            shorten_runaway_steps(two->steps + w * W2V_STEP_STRIDE, afresh(means[w]),
+                                  total_rate(two->contexts[0]) + total_rate(two->contexts[1]), afresh(outputs[w]),
                                   windows->alpha, size);
 }
 
-/* Train on windows[0] and windows[1], whose context words are `contexts`. */
-W2V_INLINE void cbow_pair(w2v_worker *worker, const w2v_window *windows, const row_list *contexts, size_t size,
+/* Train on windows[0] and windows[1], whose context words are `first` and `second`. */
+W2V_INLINE void cbow_pair(w2v_worker *worker, const w2v_window *windows, row_list first, row_list second, size_t size,
                           likelihood *seen)
 {
     const uint32_t negative = worker->model.negative;
     pair two;
-    find_pair(&two, worker, windows, contexts, negative, size);
+    two.contexts[0] = first;
+    two.contexts[1] = second;
+    find_pair(&two, worker, windows, negative, size);
     W2V_UNROLLED_FOR (int w = 0; w < 2; w++) {
         two.hidden[w] = w2v_scratch_row(&worker->hidden, w);
-        sum(two.hidden[w], contexts[w].rows, contexts[w].count, 1 / (float)contexts[w].count, size);
+        const uint32_t count = (uint32_t)two.contexts[w].count;
+        sum(two.hidden[w], two.contexts[w].rows, count, 1 / (float)count, size);
     }
     pair_steps(worker, windows, &two, size, seen);
     update_pair(&two, negative, size);

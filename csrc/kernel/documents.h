@@ -12,14 +12,20 @@ W2V_INLINE row_list tags_of(const w2v_plan *plan, const w2v_window *window)
     return part_of((row_list){tags->rows, tags->rates, 0}, tags->starts[sentence], w2v_tags_in(tags, sentence));
 }
 
+W2V_NOINLINE void copy_rows(float **to_rows, float *to_rates, float *const *rows, const float *rates, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        to_rows[i] = rows[i];
+        to_rates[i] = rates[i];
+    }
+}
+
 /* Context `words` followed by their document's `own` tags. `which` tells the two windows of a pair apart. */
-W2V_NOINLINE row_list joined(const w2v_tags *tags, row_list words, row_list own, size_t which)
+W2V_INLINE row_list joined(const w2v_tags *tags, row_list words, row_list own, size_t which)
 {
     float **rows = tags->joined_rows + which * tags->room, *rates = tags->joined_rates + which * tags->room;
-    for (uint32_t i = 0; i < words.count + own.count; i++) {
-        rows[i] = i < words.count ? words.rows[i] : own.rows[i - words.count];
-        rates[i] = i < words.count ? words.rates[i] : own.rates[i - words.count];
-    }
+    copy_rows(rows, rates, words.rows, words.rates, words.count);
+    copy_rows(rows + words.count, rates + words.count, own.rows, own.rates, own.count);
     return (row_list){rows, rates, words.count + own.count};
 }
 

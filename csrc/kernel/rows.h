@@ -21,13 +21,17 @@ _Static_assert(W2V_LINE_FLOATS % LANES == 0, "a scratch row must be padded to wh
 typedef struct {
     float *const *rows;
     const float *rates;
-    uint32_t count;
+    size_t count; /* as wide as a pointer, since a copy that reads padding stalls the processor */
 } row_list;
 
-W2V_INLINE row_list part_of(row_list list, uint32_t first, uint32_t count)
+W2V_INLINE row_list part_of(row_list list, size_t first, size_t count)
 {
     return (row_list){list.rows + first, list.rates + first, count};
 }
+
+/* A list that goes to a function which is not inlined must be in memory. This puts a new one there, so that the
+ * original can stay in registers. Copying it from memory would wait for every store of the last update. */
+W2V_INLINE row_list afresh(row_list list) { return part_of(list, 0, list.count); }
 
 /* Load or store the first `part` lanes of a register. Where `part` is the constant LANES, the test costs nothing. */
 W2V_INLINE vec load(const float *from, size_t part)

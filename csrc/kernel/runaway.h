@@ -48,7 +48,7 @@ W2V_NOINLINE void shorten_runaway_steps(float *steps, row_list in, float fan, ro
     }
 }
 
-static float total_rate(row_list words)
+W2V_INLINE float total_rate(row_list words)
 {
     float total = 0;
     for (uint32_t i = 0; i < words.count; i++)

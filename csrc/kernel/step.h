@@ -43,7 +43,8 @@ static void softmax_steps(w2v_worker *worker, const w2v_window *window, float *c
 }
 
 /* Copy the full softmax's steps for the `outputs`, which start at the word `first`, and apply the rates. */
-static void take_softmax_steps(const w2v_worker *worker, float *steps, row_list in, row_list outputs, uint32_t first)
+W2V_INLINE void take_softmax_steps(const w2v_worker *worker, float *steps, row_list in, row_list outputs,
+                                   uint32_t first)
 {
     for (uint32_t m = 0; m < in.count; m++, steps += W2V_STEP_STRIDE) {
         const float *all = w2v_scratch_row(&worker->softmax, m) + first;
@@ -71,7 +72,8 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *
     if (worker->model.full_softmax)
         softmax_steps(worker, window, inputs.rows, inputs.count);
     for (uint32_t done = 0; done < window->outputs; done += window->batch_outputs) {
-        const row_list outputs = outputs_of(worker, window, done, W2V_MIN(window->outputs - done, window->batch_outputs));
+        const row_list outputs =
+            outputs_of(worker, window, done, W2V_MIN(window->outputs - done, window->batch_outputs));
         const float *labels = worker->plan.labels + window->first_output + done;
         oct worst = oct_set(0);
         if (worker->model.full_softmax)
@@ -85,7 +87,8 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *
                                       W2V_MIN(outputs.count - n, W2V_TILE), window->alpha, worst, seen);
             }
         if (oct_any_at_least(worst, 1))
-            shorten_runaway_steps(steps, inputs, total_rate(in->receivers), outputs, window->alpha, size);
+            shorten_runaway_steps(steps, afresh(inputs), total_rate(in->receivers), afresh(outputs), window->alpha,
+                                  size);
         const stream next = stream_after(worker, window, done, size);
         if (worker->model.inferring) /* the tag is the receiver in the center's place */
             move_tag(part_of(in->receivers, window->center - window->first, 1), steps, outputs.rows, outputs.count,

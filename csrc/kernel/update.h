@@ -59,10 +59,10 @@ W2V_INLINE void update_bands(float *const *inputs, row_list receivers, const flo
         update_band(inputs, receivers, steps, outputs, count, next, size, height, end - width * LANES, LANES, width);
 }
 
-W2V_NOINLINE void update_one(const batch *in, const float *steps, float *const *outputs, uint32_t count, stream next,
-                             size_t size)
+W2V_NOINLINE void update_one(float *input, row_list receivers, const float *steps, float *const *outputs,
+                             uint32_t count, stream next, size_t size)
 {
-    FOR_SIZE(update_bands(in->inputs.rows, in->receivers, steps, outputs, count, next, size, 1));
+    FOR_SIZE(update_bands(&input, receivers, steps, outputs, count, next, size, 1));
 }
 
 /* `more` is the number of inputs beyond the first. */
@@ -84,6 +84,22 @@ W2V_NOINLINE void update_usual_size(float *const *inputs, uint32_t height, const
     WITH_CONSTANT(height - 1, BAND_HEIGHT - 1, update_group, inputs, steps, outputs, count, next, W2V_USUAL_SIZE);
 }
 
+/* With the usual number of outputs too, their addresses stay in registers. */
+W2V_NOINLINE void update_usual_batch(float *const *inputs, uint32_t height, const float *steps, float *const *outputs,
+                                     stream next)
+{
+    enum { COUNT = 1 + W2V_USUAL_NEGATIVES };
+    float *rows[COUNT]; /* a local copy, which the compiler knows that no store changes */
+    W2V_UNROLLED_FOR (int n = 0; n < COUNT; n++)
+        rows[n] = outputs[n];
+    if (next.input) {
+        WITH_CONSTANT(height - 1, BAND_HEIGHT - 1, update_group, inputs, steps, rows, COUNT, next, W2V_USUAL_SIZE);
+    } else {
+        WITH_CONSTANT(height - 1, BAND_HEIGHT - 1, update_group, inputs, steps, rows, COUNT, (stream){0},
+                      W2V_USUAL_SIZE);
+    }
+}
+
 _Static_assert(W2V_ALIASED_HEIGHT >= 3 && BAND_HEIGHT >= W2V_ALIASED_HEIGHT, "a group must never be left one input");
 
 /* Move a batch's inputs and its `count` outputs, and prefetch the rows of `next` on the way. The inputs go in groups,
@@ -92,13 +108,15 @@ W2V_INLINE void update(const batch *in, const float *steps, float *const *output
                        size_t size)
 {
     if (in->inputs.count == 1) {
-        update_one(in, steps, outputs, count, next, size);
+        update_one(*in->inputs.rows, afresh(in->receivers), steps, outputs, count, next, size);
         return;
     }
     const uint32_t most = size % W2V_ALIASED_SIZE ? BAND_HEIGHT : W2V_ALIASED_HEIGHT;
     for (uint32_t m = 0, height; m < in->inputs.count; m += height, next.input = NULL) {
         height = group_height(in->inputs.count - m, most);
-        if (IS_USUAL(size))
+        if (IS_USUAL(size) && count == 1 + W2V_USUAL_NEGATIVES)
+            update_usual_batch(in->inputs.rows + m, height, steps + m * W2V_STEP_STRIDE, outputs, next);
+        else if (IS_USUAL(size))
             update_usual_size(in->inputs.rows + m, height, steps + m * W2V_STEP_STRIDE, outputs, count, next);
         else
             update_any_size(in->inputs.rows + m, height, steps + m * W2V_STEP_STRIDE, outputs, count, next, size);

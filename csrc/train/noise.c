@@ -40,7 +40,8 @@ void w2v_noise_draw(w2v_noise *noise, const w2v_model *model, uint64_t seed, uin
     const size_t span = window / W2V_SPAN_WINDOWS % noise->spans, in_span = (size_t)noise->sets * model->negative;
     if (span == 0) {
         const uint64_t earlier_sets = (position + window) / (W2V_SPAN_WINDOWS / noise->sets);
-        const size_t sets_left = windows / W2V_SPAN_WINDOWS * noise->sets + W2V_MIN(windows % W2V_SPAN_WINDOWS, noise->sets);
+        const size_t sets_left =
+            windows / W2V_SPAN_WINDOWS * noise->sets + W2V_MIN(windows % W2V_SPAN_WINDOWS, noise->sets);
         draw(noise, model, seed + earlier_sets * model->negative * W2V_GOLDEN_STEP,
              W2V_MIN(sets_left * model->negative, noise->spans * in_span));
     }

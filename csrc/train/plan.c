@@ -1,5 +1,7 @@
 #include "plan.h"
 
+#include <string.h>
+
 #include "base/bitset.h"
 #include "bursts.h"
 #include "pairing.h"
@@ -49,11 +51,16 @@ static uint32_t subsample(w2v_plan *plan, const w2v_model *model, uint32_t from,
 }
 
 /* The rates are looked up for a whole block at once, because training would push their tables out of the cache. */
-static void find_rates(w2v_plan *plan, const float *input_rates, const float *output_rates)
+static void find_rates(w2v_plan *plan, const w2v_model *model)
 {
+    const float *input_rates = model->input_rates, *output_rates = model->output_rates;
+    const bool calming = output_rates || model->node_rates; /* input rates alone are locks, which hold as given */
+    w2v_recent recent = {0};
     for (uint32_t i = 0; i < plan->kept_count; i++) {
-        plan->input_rates[i] = w2v_rate(input_rates, plan->kept[i].word);
-        plan->kept[i].output_rate = w2v_rate(output_rates, plan->kept[i].word);
+        w2v_kept *kept = plan->kept + i;
+        const float rate = w2v_rate(input_rates, kept->word);
+        plan->input_rates[i] = calming ? w2v_calm_input(&recent, kept, rate) : rate;
+        kept->output_rate = w2v_rate(output_rates, kept->word);
     }
 }
 
@@ -80,9 +87,7 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
     plan->last = subsample(plan, model, block->first, block->end, &sentences);
     subsample(plan, model, block->end, block->count, &sentences);
     w2v_plan_find_inputs(plan, model, weights);
-    find_rates(plan, model->input_rates, model->output_rates);
-    if (model->output_rates || model->node_rates) /* input rates alone are the user's locks, which hold as given */
-        w2v_find_bursts(plan->kept, plan->input_rates, plan->kept_count);
+    find_rates(plan, model);
     return true;
 }
 
@@ -194,6 +199,14 @@ W2V_INLINE output_list list_from(const w2v_plan *plan, uint32_t place)
     return (output_list){plan->outputs + place, plan->labels + place, plan->output_rates + place};
 }
 
+W2V_INLINE bool is_among(uint32_t word, const uint32_t *words, uint32_t count)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < count; i++)
+        found |= words[i] == word;
+    return found;
+}
+
 /* The objectives. Each lists the rows that `word` is scored against, and returns their number. */
 
 W2V_INLINE uint32_t huffman_outputs(const w2v_model *model, w2v_replica *nodes, uint32_t word, bool counted,
@@ -223,6 +236,13 @@ W2V_INLINE uint32_t sampled_outputs(const w2v_model *model, w2v_replica *output,
     list.rows[0] = w2v_replica_use(output, word, 1);
     list.labels[0] = 1;
     list.rates[0] = center.output_rate;
+    if (model->negative == W2V_USUAL_NEGATIVES && !is_among(word, words, W2V_USUAL_NEGATIVES)) {
+        /* The loop below would do the same, but these few wide moves save a fiftieth of CBOW's time. */
+        memcpy(list.rows + 1, rows, W2V_USUAL_NEGATIVES * sizeof *rows);
+        memcpy(list.rates + 1, rates, W2V_USUAL_NEGATIVES * sizeof *rates);
+        memset(list.labels + 1, 0, W2V_USUAL_NEGATIVES * sizeof *list.labels);
+        return 1 + W2V_USUAL_NEGATIVES;
+    }
     uint32_t count = 1;
     for (uint32_t i = 0; i < model->negative; i++) {
         if (words[i] == word) /* As in word2vec.c, the center is never its own negative. */
