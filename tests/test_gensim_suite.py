@@ -10,7 +10,7 @@ import pytest
 
 from tests.helpers import ROOT
 
-NAMES = ("word2vec", "keyedvectors", "phrases", "doc2vec", "translation_matrix")
+NAMES = ("word2vec", "keyedvectors", "phrases", "doc2vec", "translation_matrix", "fasttext")
 MODULES = [f"gensim.test.test_{name}" for name in NAMES]
 
 
@@ -25,6 +25,8 @@ def test_gensims_own_tests_pass(tmp_path):
         "-p",
         "no:cacheprovider",
         "--junitxml=report.xml",
+        "-k",
+        "not (test_fasttext.py and TestWord2VecModel)",  # that module imports those tests, which would run twice
     ]
     subprocess.run(
         [*command, "--pyargs", *MODULES], cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(ROOT)}, capture_output=True
@@ -35,6 +37,7 @@ def test_gensims_own_tests_pass(tmp_path):
     }
     with (ROOT / "tests/gensim_suite/others.tsv").open() as lines:
         others = {row["test"] for row in csv.DictReader(lines, delimiter="\t")}
-    assert len(outcomes) == 225 and others <= outcomes.keys()
-    assert {test: faults for test, faults in outcomes.items() if faults and test not in others} == {}
-    assert len(outcomes) - len(others) >= 177
+    assert len(outcomes) == 311 and others <= outcomes.keys()
+    excused = [[], ["fasttext not in FT_HOME or PATH, skipping test"]]
+    assert {test: faults for test, faults in outcomes.items() if faults not in excused and test not in others} == {}
+    assert len(outcomes) - len(others) >= 261

@@ -65,8 +65,8 @@ def test_without_parts_a_stretch_trains_as_the_plain_model_does(mode):
     assert "unseen" not in composed.wv
 
 
-@pytest.mark.parametrize("most_load", [1e9, 2])
-def test_each_part_takes_the_changes_of_its_words_up_to_the_limit_on_its_load(most_load):
+@pytest.mark.parametrize(("most_load", "stiffness"), [(1e9, 1), (2, 1), (2, 6)])
+def test_each_part_takes_the_changes_of_its_words_up_to_the_limit_on_its_load(most_load, stiffness):
     rng, words, size = np.random.default_rng(0), 30, 7
     starts, weights = np.arange(0, 3 * words + 1, 3), rng.random(words, np.float32)
     rows = rng.choice([0, 1, 2, 3, 40, 77, _core.UNKNOWN], 3 * words).astype(np.uint32)
@@ -76,12 +76,13 @@ def test_each_part_takes_the_changes_of_its_words_up_to_the_limit_on_its_load(mo
     composer = _core.Composer(_core.Network(input=vectors, keep=keep, **shape), own, shared, weights, starts, rows)
     has = (rows.reshape(words, 3, 1) == np.arange(80)).sum(axis=1)
     composed = weights[:, None] * own + (1 - weights[:, None]) * (has @ shared) / 3
-    share = np.minimum(most_load / np.maximum(has.sum(axis=0) * 0.5, 1e-9), 1)
+    loads = 0.5 * has.sum(axis=0) * (1 + (stiffness - 1) * has.sum(axis=0) / words)
+    share = most_load / np.maximum(loads, most_load)
     expected_own, expected_shared = own + change, shared + share[:, None] * (has.T @ change)
 
     assert composer.start(2 * rng.permutation(words).astype(np.uint32), 0, words) == words
     composer.compose(0, words)
-    composer.weigh(0.5)
+    composer.weigh(0.5, stiffness)
     np.testing.assert_allclose(vectors, composed, atol=1e-5)
     vectors += change
     composer.measure(0, words)
@@ -206,6 +207,7 @@ def test_the_own_weight_can_be_nothing_and_can_be_changed():
         (with_attributes, {"attributes": lambda word: None}, ValueError, "no word of the vocabulary has attributes"),
         (with_attributes, {"attributes": {"w1": "brand"}}, TypeError, "must be a list"),
         (with_attributes, {"attributes": "file.txt"}, TypeError, "a mapping or a function"),
+        (lambda corpus: FastText(corpus_file=corpus), {}, TypeError, "lists of tokens as the first argument"),
         (with_attributes, {"own_weight": 2}, ValueError, "from 0 to 1"),
         (fasttext, {"min_n": -1}, ValueError, "min_n"),
         (fasttext, {"word_ngrams": 2}, NotImplementedError, "word_ngrams"),

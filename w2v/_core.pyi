@@ -368,7 +368,7 @@ class Composer:
     def compose(self, first: int, end: int) -> None:
         """Compose the vectors of this range of the stretch's words."""
 
-    def weigh(self, pull: float) -> None:
+    def weigh(self, pull: float, stiffness: float) -> None:
         """Find the loads of the parts, if a token corrects the share `pull` of its word's error."""
 
     def measure(self, first: int, end: int) -> None:

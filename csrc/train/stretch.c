@@ -4,7 +4,7 @@
 
 /* These change only the speed. A queue fits in the first cache, and its rows are prefetched far enough ahead to outlast
  * a cache miss. Parts are dealt out to threads in runs, so that few cache lines are written by two. */
-enum { QUEUED_ADDITIONS = 256, ADDITIONS_AHEAD = 4, PARTS_TOGETHER = 16 };
+enum { QUEUED_ADDITIONS = 256, ADDITIONS_AHEAD = 8, ADDITIONS_TOGETHER = 4, PARTS_TOGETHER = 16 };
 
 /* It stands for `to += factor * from`. Composing words and spreading their changes are long lists of this. */
 typedef struct {
@@ -21,22 +21,48 @@ typedef struct {
     addition list[QUEUED_ADDITIONS];
 } queue;
 
-W2V_INLINE void add_row(float *restrict to, const float *restrict from, float factor, size_t size)
+/* Add the `count` rows of `list`, a constant number, to the one row that they all go to. */
+W2V_INLINE void add_span(float *restrict to, const addition *restrict list, int count, size_t at, size_t width)
 {
-    for (size_t i = 0; i < size; i++)
-        to[i] += factor * from[i];
+    float sums[W2V_LINE_FLOATS];
+    W2V_UNROLLED_FOR (size_t i = 0; i < width; i++)
+        sums[i] = to[at + i];
+    W2V_UNROLLED_FOR (int row = 0; row < count; row++)
+        W2V_UNROLLED_FOR (size_t i = 0; i < width; i++)
+            sums[i] += list[row].factor * list[row].from[at + i];
+    W2V_UNROLLED_FOR (size_t i = 0; i < width; i++)
+        to[at + i] = sums[i];
+}
+
+W2V_INLINE void add_together(const addition *list, int count, size_t size)
+{
+    addition copy[ADDITIONS_TOGETHER]; /* the compiler knows that no store changes this */
+    memcpy(copy, list, count * sizeof *list);
+    size_t at = 0;
+    for (; at + W2V_LINE_FLOATS <= size; at += W2V_LINE_FLOATS)
+        add_span(copy->to, copy, count, at, W2V_LINE_FLOATS);
+    for (; at + 4 <= size; at += 4)
+        add_span(copy->to, copy, count, at, 4);
+    for (; at < size; at++)
+        add_span(copy->to, copy, count, at, 1);
 }
 
 W2V_INLINE void add_rows(const queue *waiting, size_t size)
 {
-    for (size_t i = 0; i < waiting->count + ADDITIONS_AHEAD; i++) {
-        if (i < waiting->count && waiting->scattering)
-            w2v_prefetch_row(waiting->list[i].to, size, true);
-        else if (i < waiting->count)
-            w2v_prefetch_row(waiting->list[i].from, size, false);
-        if (i >= ADDITIONS_AHEAD) {
-            const addition now = waiting->list[i - ADDITIONS_AHEAD];
-            add_row(now.to, now.from, now.factor, size);
+    const addition *next = waiting->list, *fetched = next, *const end = next + waiting->count;
+    while (next < end) {
+        for (; fetched < end && fetched < next + ADDITIONS_AHEAD; fetched++) {
+            if (waiting->scattering)
+                w2v_prefetch_row(fetched->to, size, true);
+            else
+                w2v_prefetch_row(fetched->from, size, false);
+        }
+        /* A word's parts come one after another, so if the first and the last go to one row, all of them do. */
+        if (!waiting->scattering && end - next >= ADDITIONS_TOGETHER && next[ADDITIONS_TOGETHER - 1].to == next->to) {
+            add_together(next, ADDITIONS_TOGETHER, size);
+            next += ADDITIONS_TOGETHER;
+        } else {
+            add_together(next++, 1, size);
         }
     }
 }
@@ -99,20 +125,23 @@ void w2v_stretch_compose(w2v_stretch *stretch, uint32_t first, uint32_t end)
         memcpy(all.model->input + all.present[i] * size, w2v_scratch_row(&all.before, i), size * sizeof(float));
 }
 
-void w2v_stretch_weigh(w2v_stretch *stretch, float pull)
+void w2v_stretch_weigh(w2v_stretch *stretch, float pull, float stiffness)
 {
     const w2v_stretch all = *stretch;
     for (const uint32_t *word = all.present; word < all.present + all.distinct; word++)
         for (int64_t at = all.starts[*word]; at < all.starts[*word + 1]; at++)
             if (all.rows[at] < all.parts)
                 all.loads[all.rows[at]] = 0;
+    float total = 0;
     for (const uint32_t *word = all.present; word < all.present + all.distinct; word++) {
         const float kept = (float)all.counts[*word] * ((float)all.model->keep[*word] / (float)UINT32_MAX);
         const float load = W2V_MIN(kept * pull * w2v_rate(all.model->input_rates, *word), 1);
+        total += load;
         for (int64_t at = all.starts[*word]; at < all.starts[*word + 1]; at++)
             if (all.rows[at] < all.parts)
                 all.loads[all.rows[at]] += load;
     }
+    stretch->crowding = total > 0 ? (stiffness - 1) / total : 0;
 }
 
 void w2v_stretch_measure(w2v_stretch *stretch, uint32_t first, uint32_t end)
@@ -148,7 +177,8 @@ void w2v_stretch_spread(w2v_stretch *stretch, float most_load, uint32_t member, 
             const uint32_t part = all.rows[at];
             if (part >= all.parts)
                 continue;
-            const float factor = most_load / W2V_MAX(all.loads[part], most_load) * w2v_rate(all.part_locks, part);
+            const float load = all.loads[part] * (1 + all.crowding * all.loads[part]);
+            const float factor = most_load / W2V_MAX(load, most_load) * w2v_rate(all.part_locks, part);
             const addition next = {all.shared + part * size, opposite, -factor};
             enqueue(&waiting, next, writer_of(part, members) == member);
         }

@@ -32,6 +32,7 @@ typedef struct {
     uint32_t *present;  /* its distinct words, with room for one more than there are words */
     uint32_t distinct;  /* their number */
     float *loads;       /* the load of each part of those words */
+    float crowding;     /* a load L counts as L * (1 + crowding * L) */
     w2v_scratch before; /* a row for each of them: its vector before training, and later that less the vector after */
 } w2v_stretch;
 
@@ -42,9 +43,10 @@ void w2v_stretch_start(w2v_stretch *stretch, const w2v_token *tokens, size_t cou
 /* Compose the vectors of the words present[first .. end). */
 void w2v_stretch_compose(w2v_stretch *stretch, uint32_t first, uint32_t end);
 
-/* Find the loads. Training on one token at the rate 1 is taken to correct the share `pull` of its word's error, and no
- * word corrects more than all of it. This may run beside composing. */
-void w2v_stretch_weigh(w2v_stretch *stretch, float pull);
+/* Find the loads. Training on one token at the rate 1 is taken to correct the share `pull` of its word's error. No
+ * word corrects more than all of it. An error that all the words share is corrected faster, so a load counts up to
+ * `stiffness` times, in proportion to the share of all the words' load that it is. This may run beside composing. */
+void w2v_stretch_weigh(w2v_stretch *stretch, float pull, float stiffness);
 
 /* After training, find the changes of the words present[first .. end), and add them to those words' own rows. */
 void w2v_stretch_measure(w2v_stretch *stretch, uint32_t first, uint32_t end);

@@ -22,7 +22,7 @@ cdef extern from "train/stretch.h" nogil:
     bint w2v_scratch_init(w2v_scratch *, size_t, size_t)
     void w2v_stretch_start(w2v_stretch *, const uint32_t *, size_t, size_t, size_t)
     void w2v_stretch_compose(w2v_stretch *, uint32_t, uint32_t)
-    void w2v_stretch_weigh(w2v_stretch *, float)
+    void w2v_stretch_weigh(w2v_stretch *, float, float)
     void w2v_stretch_measure(w2v_stretch *, uint32_t, uint32_t)
     void w2v_stretch_spread(w2v_stretch *, float, uint32_t, uint32_t)
 
@@ -81,10 +81,10 @@ cdef class Composer:
         with nogil:
             w2v_stretch_compose(&self.stretch, first, end)
 
-    def weigh(self, float pull):
+    def weigh(self, float pull, float stiffness):
         require(self.started, "a stretch")
         with nogil:
-            w2v_stretch_weigh(&self.stretch, pull)
+            w2v_stretch_weigh(&self.stretch, pull, stiffness)
 
     def measure(self, uint32_t first, uint32_t end):
         require(self.started and first <= end <= self.stretch.distinct, "a range of the stretch's words")

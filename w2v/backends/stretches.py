@@ -4,6 +4,7 @@ All the workers train on the same composed vectors, so the damping of a shared p
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from queue import SimpleQueue
 
 from w2v import _core
@@ -27,7 +28,8 @@ def in_parts(spec: Spec, matrices: Matrices, reading: Pass) -> Callable[[Advance
     workers = min(settings.workers, max(size // tuning.SMALLEST_BLOCK, 1))
     network = spec.network({**matrices, "vectors": aligned_zeros(matrices["vectors"].shape)})
     composer = spec.composition.composer(network, matrices)
-    pull = tuning.PULL * sum(settings.window_sides) * (0.5 if settings.shrink_windows else 1)
+    steps_a_token = sum(settings.window_sides) * (0.5 if settings.shrink_windows else 1)
+    pull = tuning.PULL * steps_a_token * len(spec.needed_matrices(settings))  # each objective takes those steps
     next_part = reading.in_blocks(size)
 
     def train_part(advance: Advance) -> Tally:
@@ -104,7 +106,8 @@ def _span(number: int, count: int, words: int) -> tuple[int, int]:
 
 def _compose(gang: Gang, composer: _core.Composer, words: int, pull: float) -> None:
     count = 1 if gang.size == 1 else gang.size * tuning.SPANS_A_THREAD
-    gang.for_each(1 + count, lambda n: composer.compose(*_span(n - 1, count, words)) if n else composer.weigh(pull))
+    weigh = partial(composer.weigh, pull, tuning.STIFFNESS)
+    gang.for_each(1 + count, lambda number: composer.compose(*_span(number - 1, count, words)) if number else weigh())
 
 
 def _spread(gang: Gang, composer: _core.Composer, words: int) -> None:

@@ -87,6 +87,8 @@ def list_files(files: Any) -> list[File]:
         FileNotFoundError: A local path does not exist, or a pattern matches nothing.
     """
     if isinstance(files, list | tuple):
+        if files and isinstance(files[0], list | tuple):
+            raise TypeError("corpus_file must be a path or a list of paths. Pass lists of tokens as the first argument")
         return [file for entry in files for file in list_files(entry)]
     if not is_path(files) and not hasattr(files, "read"):
         raise TypeError(f"corpus_file must be a path, a list of paths or an open file, not {type(files).__name__}")

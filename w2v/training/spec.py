@@ -92,7 +92,10 @@ class Spec:
             steps["syn1neg"] = (steps["syn1neg"] + drawn) / (1 + settings.negative)
         rule = Rule(passes * uses["vectors"], bool(settings.sg), even)
         rates = {name: rule.for_outputs(steps[name], matrices[name]) for name in Spec.needed_matrices(settings)}
-        return rates | {"vectors": rule.for_inputs(steps["vectors"], matrices["vectors"])}
+        inputs = rule.for_inputs(steps["vectors"], matrices["vectors"])
+        if self.composition and self.composition.row_count:  # rare words would overshoot, and their parts pass it on
+            inputs = np.minimum(inputs, np.maximum(inputs / tuning.INPUT_GAIN, 1))
+        return rates | {"vectors": inputs}
 
     def network(self, matrices: Matrices) -> _core.Network:
         """Return the kernel's view of this spec, through which it changes `matrices` in place."""

@@ -97,9 +97,14 @@ SHORTEST_STRETCH, LONGEST_STRETCH = 1 << 9, 1 << 18
 """Tokens. In a long stretch each word is composed for more of its tokens, which saves time. Changes results."""
 FEWEST_STRETCHES = 128
 """Within those limits a pass has this many stretches, so that words soon learn from each other. Changes results."""
-PULL = 0.2
-"""One step at the learning rate α is taken to correct this many times α of a word's error. Changes results."""
-MOST_LOAD = 2
+PULL = 0.25
+"""One step at the learning rate α is taken to correct this many times α of a word's error. Changes results.
+
+A higher figure damps shared parts more. With 2, n-grams lose about four points on analogies.
+"""
+STIFFNESS = 8
+"""An error that all words share is corrected this many times faster than `PULL` says. Changes results."""
+MOST_LOAD = 1
 """A part corrects an error that its words share at most this many times over in a stretch. Changes results."""
 SPANS_A_THREAD = 4
 """A stretch's words are composed in this many ranges for each thread, so that the threads finish together."""
