@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 
 from tests.helpers import S, assert_same_model, small, topic_purity, topics, write_corpus
 from w2v import FastText, KeyedVectors, Phrases, Sessions, Walks, Word2Vec, embed, save_facebook_model
@@ -51,6 +52,11 @@ def test_sessions_and_walks_tell_their_kind_and_keep_every_item():
         assert_same_vectors(vectors, embed(corpus, kind, **QUICK))
 
 
+def test_a_matrix_is_walked():
+    matrix = scipy.sparse.csr_array(1 - np.eye(5))
+    assert_same_vectors(embed(matrix, "walks", **QUICK), embed(Walks(matrix), **QUICK))
+
+
 def test_the_settings_follow_the_counts():
     def ngrams(words):
         arguments = plan([words] * 5, "text", {}).arguments
@@ -58,6 +64,7 @@ def test_the_settings_follow_the_counts():
 
     assert ngrams(["walking", "talking", "elephants"]) == (4, 6) and ngrams(["北京", "上海", "火车站"]) == (1, 2)
     assert ngrams([1001, 1002]) == ngrams(["sku1001", "sku1002", "cart"]) == (None, None)
+    assert plan(np.zeros((3001, 1000), int), "text", {}).arguments["vector_size"] > 100
     for kind in RECIPES:
         few, many = (plan(np.tile(np.arange(50), (rows, 1)), kind, {}).arguments for rows in (10, 10_000))
         assert few["epochs"] > many["epochs"] and many["sample"] >= 1 / 50
@@ -139,7 +146,7 @@ def test_update_takes_fasttexts_files_and_new_attributes(cli, tmp_path):
         ("c.txt -o x.w2v --update old.w2v --window 0", "window"),
         ("c.txt -o x.w2v --update old.w2v --max-n 4", "without --max-n"),
         ("c.txt -o x.w2v --update old.w2v --ray", "--ray"),
-        ("c.txt -o x.w2v --update vectors.w2v", "vectors"),
+        ("c.txt -o x.w2v --update vectors.w2v", "whole model"),
         ("c.txt -o old.w2v --update old.w2v", "old.w2v"),
         ("- -o x.w2v --update old.w2v", "empty"),
         ("c.txt -o x.w2v --kind text --combined", "--combined"),

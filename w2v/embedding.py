@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from w2v.corpus.encoded import read_once
+from w2v.corpus.frames import is_a
 from w2v.corpus.sessions import Sessions
 from w2v.corpus.walks import Walks
 from w2v.kinds import RECIPES, Facts
@@ -47,6 +48,8 @@ def plan(corpus: Any, kind: str, overrides: Mapping[str, Any]) -> Plan:
     # A model without a corpus checks the arguments, before any time is spent on reading.
     blank = (FastText if asks_for_ngrams else Word2Vec)(**overrides)
     given = {**overrides, "tokenizer": blank.tokenizer, "phrases": blank.phrases, "seed": blank.seed}
+    if kind == "walks" and (hasattr(corpus, "tocoo") or is_a(corpus, "networkx", "Graph")):
+        corpus = Walks(corpus, seed=blank.seed)
     encoded, census = read_once(corpus, given)
     facts = Facts.of(census)
     if kind == "walks" and not isinstance(corpus, Walks) and 1 < facts.sentence_length <= _LONGEST_EDGE:
@@ -84,7 +87,8 @@ def embed(corpus: Any, kind: str | None = None, **overrides: Any) -> KeyedVector
     level INFO. They may change from one release to the next.
 
     Args:
-        corpus: A path, a list of `Path` objects, or sentences in any form that `Word2Vec` takes.
+        corpus: A path, a list of `Path` objects, or sentences in any form that `Word2Vec` takes. For 'walks' it may
+            also be a SciPy sparse matrix or a NetworkX graph, which gets the default `Walks`.
         kind: 'text'; 'baskets', whose items have no order; 'sessions', whose items have one; or 'walks' on a graph.
             By default it is 'sessions' for a `Sessions`, 'walks' for a `Walks`, and otherwise 'text'.
         overrides: Any arguments of `Word2Vec` or `FastText`, which replace what would be chosen, or say how to read the

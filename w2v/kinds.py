@@ -1,6 +1,6 @@
 """The settings that `embed` chooses for each kind of corpus, by simple rules from its counts.
 
-`vector_size` is left alone, so that the vectors of two corpora can be aligned. bench/embed.py scores these rules.
+bench/embed.py scores these rules.
 """
 
 from collections.abc import Callable
@@ -15,6 +15,8 @@ from w2v.corpus.census import Census
 
 type Choices = dict[str, Any]
 _WORDS_LOOKED_AT = 10_000
+_SMALL_TEXT = 3_000_000
+"""Tokens. A larger text can fill longer vectors, and has enough contexts for each word in a narrower window."""
 
 
 class Facts(NamedTuple):
@@ -65,11 +67,11 @@ def _for_text(facts: Facts) -> Choices:
     """A wide window and many negatives, which CBOW can afford. A small corpus keeps more of its words and tokens."""
     return {
         "sg": 0,
-        "window": 10,
+        **({"window": 7, "vector_size": 160} if facts.tokens > _SMALL_TEXT else {"window": 10}),
         "negative": 15,
-        "min_count": _between(1, facts.tokens / 20_000, 5),
+        "min_count": _between(1, facts.tokens / 10_000, 5),
         "sample": _sample(facts, min(max(1e-4, 1500 / facts.tokens), 1e-3)),
-        "epochs": _between(5, 3000 / sqrt(facts.tokens), 30),  # a million tokens get worse with more than five
+        "epochs": _between(4, 3000 / sqrt(facts.tokens), 30),  # a million tokens get worse with more than four
         **_ngrams(facts),
     }
 

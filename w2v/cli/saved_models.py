@@ -66,7 +66,10 @@ def to_update(args: Namespace, settings: Mapping[str, Any]) -> Word2Vec:
     Raises:
         ValueError: The file holds no model, or the flags ask for another size of vector, other parts or other phrases.
     """
-    model = open_model(args.update)
+    try:
+        model = open_model(args.update)
+    except ValueError as error:
+        raise ValueError(f"--update needs a whole model, and not just its vectors: {error}") from None
     if (size := settings.get("vector_size", model.vector_size)) != model.vector_size:
         raise ValueError(f"{args.update} has vector_size={model.vector_size}, which an update cannot change to {size}")
     _require_same_words(args, args.update, model)
