@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from tests.helpers import S, small, write_corpus
@@ -197,3 +198,11 @@ def test_the_command(cli):
     assert "is for fitting" in cli("recommend", "shop.w2v", "--baskets", status=1).err
     assert cli("recommend", "-", "a", "-n", 1, stdin="a b\nc d\n" * 300).out.split()[2] == "b"
     assert "be lost" in cli("recommend", "test", "-o", "test", status=1).err
+
+
+def test_attributes_from_a_data_frame():
+    frame = pd.DataFrame({"sku": [-1, 2, 3], "brand": ["Acme", None, "Acme"], "tags": [["a", "b"], ["b"], None]})
+    expected = {"-1": ["brand:Acme", "tags:a", "tags:b"], "2": ["tags:b"], "3": ["brand:Acme"]}
+    for form in (frame, frame.set_index("sku"), frame.set_index("sku", drop=False), pa.Table.from_pandas(frame)):
+        assert read_attributes(form, Reading()) == expected
+    assert set(Recommender(workers=1).fit([[-1, 2]] * 5, frame).items) == {-1, 2, 3}

@@ -26,7 +26,7 @@ from tests.helpers import (
     topics,
     train_once,
 )
-from w2v import FrozenPhrases, KeyedVectors, Phrases, Word2Vec, _core
+from w2v import FrozenPhrases, KeyedVectors, Phrases, Recommender, Word2Vec, _core
 from w2v.formats import native
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and modes")
@@ -94,6 +94,9 @@ def test_files_of_format_1_open():
     vectors = KeyedVectors.load(FORMATS / "1-vectors.w2v", mmap="r")
     assert (vectors.index_to_key, vectors.vectors.tolist()) == (["new york", 7], [[1, 2], [3, 4]])
     assert vectors.load_index(FORMATS / "1-index.w2v").most_similar(np.array([3, 4]), 1)[0][0] == 7
+    recommender = Recommender.load(FORMATS / "1-recommender.w2v")
+    assert recommender.recommend(["kettle", "tea"], topn=1)[0][0] == "cup"
+    assert recommender.add_items({"mug": ["kitchen"]}) == ["mug"]
     for name, kind in (("1-phrases.w2v", Phrases), ("1-frozen.w2v", FrozenPhrases)):
         phrases = kind.load(FORMATS / name)
         assert isinstance(phrases, kind) and phrases[["bank", "of", "china"]] == ["bank_of_china"]

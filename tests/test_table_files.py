@@ -133,7 +133,7 @@ def test_faults_name_their_line(file, small_chunks, monkeypatch):
         ("a.json", '[\n {"body": "a b"}]', "one JSON array"),
         ("a.parquet", FRAME.to_parquet()[:-20], r"a\.parquet cannot be read as Parquet"),
         ("a.xlsx", b"PK\3\4\0\0\0\1\2", r"a\.xlsx is not Parquet"),
-        ("a.txt", "just some text\n", "If it is plain text, set column to None"),
+        ("a.txt", "just some text\n", "If it is plain text, pass column=False or --as-text"),
     ):
         with pytest.raises(ValueError, match=message):
             read(file(name, content))

@@ -49,7 +49,10 @@ def column_of(frame: Any, wanted: Column | None) -> Any:
     """
     names = column_names(frame)
     if wanted is None or wanted is False:
-        raise TypeError(f"the corpus is a table: pass the column that holds it, or column=, one of {listed(names)}")
+        raise TypeError(
+            f"the corpus is a table: pass the column that holds it, or column=, one of {listed(names)}. "
+            "Events need Sessions, and edges need Walks"
+        )
     position = find_column(names, wanted, "the table")
     if is_a(frame, *_FRAMES[0]):
         return frame.iloc[:, position]

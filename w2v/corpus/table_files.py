@@ -52,7 +52,7 @@ class TableFiles(Files):
             except ValueError as error:
                 if opened.kind is not Kind.TEXT or isinstance(error, UnicodeError):
                     raise
-                raise ValueError(f"{error}. If it is plain text, set column to None") from None
+                raise ValueError(f"{error}. If it is plain text, pass column=False or --as-text") from None
 
     def pieces(self) -> Iterator[Piece]:
         return ArrowCells(self._chunks, self.reading).pieces()

@@ -96,7 +96,8 @@ def needs_a_column(opened: Opened) -> ValueError:
         found = f"But {error}"
     return ValueError(
         f"{opened.name} is a table ({opened.kind.value}), so choose its column of text with column= or --column. "
-        f"{found}. If it is plain text after all, pass column=False or --as-text"
+        f"{found}. If it is plain text after all, pass column=False or --as-text. "
+        "Events need Sessions or --sessions, and edges need Walks or --walks"
     )
 
 

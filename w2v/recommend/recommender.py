@@ -10,6 +10,7 @@ from w2v import _core
 from w2v.arrays import Array, Counts, Key, Tokens
 from w2v.corpus.census import take_census
 from w2v.corpus.encoded import READING_SETTINGS, Encoded
+from w2v.corpus.frames import is_frame
 from w2v.corpus.inputs import names_files, open_corpus
 from w2v.corpus.readers import decoded_sentences
 from w2v.corpus.source import Reading, Source
@@ -109,10 +110,13 @@ class Recommender(PickledAsDocument):
         return Catalogue.learn(Encoded.of_array(words, tokens), shared | of_next, shared | of_similar)
 
     def _attributes(self, source: AttributeSource | PathLike | None, items: list[Key]) -> ItemAttributes:
-        """Attributes in any form, as a checked mapping. A file's ids become ints if all `items` are such."""
-        if source is not None and names_files(source):
+        """Attributes in any form, as a checked mapping. A table's ids become ints if all `items` are such."""
+        if names_files(source) or is_frame(source):
             named, as_ints = read_attributes(source, self._reading()), not any(isinstance(one, str) for one in items)
-            source = {int(item) if as_ints and item.isdecimal() else item: names for item, names in named.items()}
+            source = {
+                int(item) if as_ints and item.removeprefix("-").isdecimal() else item: names
+                for item, names in named.items()
+            }
         return Attributes(1).including({} if source is None else source, items).of_item  # type: ignore[arg-type]
 
     def fit(self, sessions: Any, attributes: AttributeSource | PathLike | None = None) -> Self:
@@ -123,8 +127,8 @@ class Recommender(PickledAsDocument):
         Args:
             sessions: Each user's items in the order of time: a `Sessions`, lists of items, a path, or any other corpus.
             attributes: A mapping from an item to its attributes, such as ['brand:acme', 'soap'], or a function that
-                gives them, or the path of a file of them. They count only as far as the held-out items show that they
-                help. Items that are in no session enter by them, as with `add_items`.
+                gives them, or a data frame or the path of a file of them. They count only as far as the held-out items
+                show that they help. Items that are in no session enter by them, as with `add_items`.
 
         Returns:
             This recommender.
@@ -174,7 +178,7 @@ class Recommender(PickledAsDocument):
         This copies the vectors, so add many items in one call, and from one thread.
 
         Args:
-            attributes: The attributes of each new item, as a mapping or a file. Items that are known stay as they are.
+            attributes: Each new item's attributes, as a mapping, a data frame or a file. Known items do not change.
 
         Returns:
             The items that were added. One that has no attribute which `fit` saw is left out.
