@@ -53,6 +53,10 @@
 /* [results] From this vector size on, pairs are faster even in plans that are shorter than a span. */
 #define W2V_PAIRED_LONG_ROW 200
 
+/* [results] Pairs take turns between this many neighbouring sets. Their windows are neighbours too, and so find most
+ * of their context in the first cache. With more sets, the negatives would no longer stay there. */
+#define W2V_SETS_AT_ONCE 2
+
 /* The most pairs that use one set. Each of them prefetches that fraction of the next set. */
 #define W2V_PAIRS_A_SET 4
 

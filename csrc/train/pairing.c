@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+_Static_assert(W2V_FEWEST_SETS % W2V_SETS_AT_ONCE == 0, "the sets must divide into whole groups");
+
 /* In the order of pairs, the negatives stay in the cache from one window to the next, but the context does not. That
  * pays only if there are about as many negatives as context words. With short rows, a plan must also be a whole span,
  * or too few of its rows are prefetched. */
@@ -26,17 +28,19 @@ void w2v_pair_windows(w2v_window *windows, uint32_t count, const w2v_noise *nois
     const uint32_t sets = noise->sets, negative = model->negative;
     w2v_window in_text[W2V_SPAN_WINDOWS];
     memcpy(in_text, windows, count * sizeof *windows);
-    for (uint32_t first = 0; first < W2V_MIN(sets, count); first++) {
-        const size_t next_set = w2v_noise_set(noise, planned + first + 1) * negative;
-        for (uint32_t i = first, k = 0; i < count; i += 2 * sets, k++) {
-            w2v_window *two = windows;
-            *windows++ = in_text[i];
-            if (i + sets >= count)
-                break;
-            *windows++ = in_text[i + sets];
-            two->paired = may_pair(in_text + i, negative) && may_pair(in_text + i + sets, negative);
-            two->alpha = two->paired ? (two->alpha + in_text[i + sets].alpha) / 2 : two->alpha;
-            two->next_noise = (uint16_t)(next_set + k * negative / W2V_PAIRS_A_SET);
+    for (uint32_t first = 0; first < sets; first += W2V_SETS_AT_ONCE) {
+        for (uint32_t start = first, k = 0; start < count; start += 2 * sets, k++) {
+            for (uint32_t i = start; i < W2V_MIN(start + W2V_SETS_AT_ONCE, count); i++) {
+                w2v_window *two = windows;
+                *windows++ = in_text[i];
+                if (i + sets >= count)
+                    continue;
+                *windows++ = in_text[i + sets];
+                two->paired = may_pair(in_text + i, negative) && may_pair(in_text + i + sets, negative);
+                two->alpha = two->paired ? (two->alpha + in_text[i + sets].alpha) / 2 : two->alpha;
+                const size_t next_set = w2v_noise_set(noise, planned + i + W2V_SETS_AT_ONCE);
+                two->next_noise = (uint16_t)(next_set * negative + k * negative / W2V_PAIRS_A_SET);
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 /* Putting CBOW windows into pairs.
  *
- * A plan's windows are reordered so that those with the same set of negatives follow each other, which keeps the set in
+ * A plan's windows are reordered so that those with the same set of negatives come together, which keeps the set in
  * the cache. They are then marked two by two, and kernel/cbow_pair.h trains each pair at once. */
 #ifndef W2V_PAIRING_H
 #define W2V_PAIRING_H

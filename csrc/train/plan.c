@@ -51,16 +51,11 @@ static uint32_t subsample(w2v_plan *plan, const w2v_model *model, uint32_t from,
 }
 
 /* The rates are looked up for a whole block at once, because training would push their tables out of the cache. */
-static void find_rates(w2v_plan *plan, const w2v_model *model)
+static void find_rates(w2v_plan *plan, const float *input_rates, const float *output_rates)
 {
-    const float *input_rates = model->input_rates, *output_rates = model->output_rates;
-    const bool calming = output_rates || model->node_rates; /* input rates alone are locks, which hold as given */
-    w2v_recent recent = {0};
     for (uint32_t i = 0; i < plan->kept_count; i++) {
-        w2v_kept *kept = plan->kept + i;
-        const float rate = w2v_rate(input_rates, kept->word);
-        plan->input_rates[i] = calming ? w2v_calm_input(&recent, kept, rate) : rate;
-        kept->output_rate = w2v_rate(output_rates, kept->word);
+        plan->input_rates[i] = w2v_rate(input_rates, plan->kept[i].word);
+        plan->kept[i].output_rate = w2v_rate(output_rates, plan->kept[i].word);
     }
 }
 
@@ -87,7 +82,9 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
     plan->last = subsample(plan, model, block->first, block->end, &sentences);
     subsample(plan, model, block->end, block->count, &sentences);
     w2v_plan_find_inputs(plan, model, weights);
-    find_rates(plan, model);
+    find_rates(plan, model->input_rates, model->output_rates);
+    if (model->output_rates || model->node_rates) /* input rates alone are the user's locks, which hold as given */
+        w2v_find_bursts(plan->kept, plan->input_rates, plan->kept_count);
     return true;
 }
 
