@@ -136,6 +136,7 @@ static void draw_noise(w2v_plan *plan, const w2v_model *model, uint32_t window, 
 static void touch_rare_rows(const w2v_plan *plan, const w2v_model *model)
 {
     for (const w2v_window *window = plan->windows; window < plan->windows + plan->window_count; window++) {
+        W2V_PREFETCH(plan->input_rates + window->center);
         w2v_touch_pages(plan->inputs[window->center], model->size);
         if (window->outputs) /* the center's own row, or the end of its path */
             w2v_touch_pages(plan->outputs[window->first_output + (model->nodes ? window->outputs - 1 : 0)],
