@@ -29,7 +29,8 @@ def in_parts(spec: Spec, matrices: Matrices, reading: Pass) -> Callable[[Advance
     network = spec.network({**matrices, "vectors": aligned_zeros(matrices["vectors"].shape)})
     composer = spec.composition.composer(network, matrices)
     steps_a_token = sum(settings.window_sides) * (0.5 if settings.shrink_windows else 1)
-    pull = tuning.PULL * steps_a_token * len(spec.needed_matrices(settings))  # each objective takes those steps
+    pull = tuning.CROWDED_PULL if spec.composition.crowded else tuning.PULL
+    pull *= steps_a_token * len(spec.needed_matrices(settings))  # each objective takes those steps
     next_part = reading.in_blocks(size)
 
     def train_part(advance: Advance) -> Tally:

@@ -92,4 +92,5 @@ def hand_over(wv: Table, matrices: Matrices) -> None:
 
 def composition_of(wv: Table) -> Composition:
     """Return what a spec needs to know of `wv`. Raise a ValueError if its locks do not fit it."""
-    return Composition(wv.parts, len(wv.part_vectors), lock_factors(wv.vectors_lockf, len(wv)), wv._part_locks())
+    locks = lock_factors(wv.vectors_lockf, len(wv)), wv._part_locks()
+    return Composition(wv.parts, len(wv.part_vectors), *locks, crowded=isinstance(wv, AttributeKeyedVectors))

@@ -19,12 +19,14 @@ class Composition:
         row_count: How many rows the matrix of parts has.
         own_locks: A factor on the changes to each own row, or None for factors of 1.
         part_locks: The same for each part's row.
+        crowded: Whether most of a word's parts are likely to be shared by many words, as attributes are.
     """
 
     parts: Parts
     row_count: int
     own_locks: Floats | None = None
     part_locks: Floats | None = None
+    crowded: bool = False
 
     def uses(self, word_uses: Array) -> Array:
         """Return how often each part's row is used, if the words have these `word_uses`."""

@@ -102,6 +102,8 @@ PULL = 0.25
 
 A higher figure damps shared parts more. With 2, n-grams lose about four points on analogies.
 """
+CROWDED_PULL = 2
+"""The same for attributes. Their rows place new items better when they are damped this much. Changes results."""
 STIFFNESS = 8
 """An error that all words share is corrected this many times faster than `PULL` says. Changes results."""
 MOST_LOAD = 1
