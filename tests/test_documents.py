@@ -212,6 +212,7 @@ def test_inference_depends_only_on_the_known_words_and_changes_nothing(mode):
     model, texts = small(DOCUMENTS, **mode | {"sample": 0.01}), [*topics(1500, seed=2), TEXTS[0] * 300, ["w1"]]
     before, expected = copy.deepcopy(model), model.infer_vectors(texts)
     model.workers = 3
+    model.random.seed(5)
     assert_array_equal(model.infer_vectors(iter(numbered(texts[::-1])))[::-1], expected)
     for row in (0, 700, -2, -1):
         assert_array_equal(model.infer_vector(["unknown", *texts[row]]), expected[row])
@@ -245,6 +246,7 @@ def test_inference_prepares_text_as_training_did():
         (lambda: small(DOCUMENTS).infer_vectors(["w1", "w2"]), TypeError, "not a str"),
         (lambda: small(DOCUMENTS).infer_vector(["w1"], epochs=-1), ValueError, "epochs"),
         (lambda: small(DOCUMENTS).infer_vector(["w1"], alpha=-1), ValueError, "alpha"),
+        (lambda: small(DOCUMENTS).infer_vector(["w1"], alpha=1e9), FloatingPointError, "alpha"),
     ],
 )
 def test_bad_input_is_named(call, error, message):

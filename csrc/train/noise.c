@@ -28,9 +28,14 @@ static void draw(w2v_noise *noise, const w2v_model *model, uint64_t place, size_
     const uint32_t words = model->words;
     const float *rates = model->output_rates;
     uint32_t *drawn = noise->all_words;
-    for (size_t i = 0; i < count; i++, place += W2V_GOLDEN_STEP)
+    /* Inference starts each document at the same place, so most of its negatives are still there from the last. */
+    const size_t ready = model->inferring && place == noise->place ? noise->ready : 0;
+    noise->place = place;
+    noise->ready = W2V_MAX(ready, count);
+    place += ready * W2V_GOLDEN_STEP;
+    for (size_t i = ready; i < count; i++, place += W2V_GOLDEN_STEP)
         drawn[i] = w2v_unigram_at(unigram, words, place);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = ready; i < count; i++)
         noise->all_rates[i] = w2v_rate(rates, drawn[i]);
 }
 
@@ -55,7 +60,15 @@ void w2v_noise_find_rows(w2v_noise *noise, const w2v_model *model, w2v_replica *
     const uint32_t uses = W2V_SPAN_WINDOWS / noise->sets;
     for (uint32_t i = 0; i < noise->drawn * model->negative; i++) {
         noise->rows[i] = w2v_replica_use(output, noise->words[i], uses);
-        if (!model->inferring) /* a touch asks to write, which takes the row away from the other cores */
-            w2v_touch_pages(noise->rows[i], model->size);
+        w2v_touch_pages(noise->rows[i], model->size);
     }
+}
+
+void w2v_noise_find_shared_rows(w2v_noise *noise, const w2v_model *model)
+{
+    const size_t count = (size_t)noise->drawn * model->negative, size = model->size;
+    const uint32_t *words = noise->words;
+    float *output = model->output, **rows = noise->rows;
+    for (size_t i = 0; i < count; i++)
+        rows[i] = output + words[i] * size;
 }

@@ -320,8 +320,12 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *model, w2v_weights *weigh
         prefetch_paths(plan, model, W2V_MIN(plan->last, plan->next + room));
     if (model->unigram && in_span == 0) {
         draw_noise(plan, model, plan->planned, plan->last - plan->next);
-        w2v_noise_find_rows(&plan->noise, model, &weights->output);
-        w2v_batches_note_noise(&plan->batches, &plan->noise, model->negative);
+        if (model->inferring) {
+            w2v_noise_find_shared_rows(&plan->noise, model);
+        } else {
+            w2v_noise_find_rows(&plan->noise, model, &weights->output);
+            w2v_batches_note_noise(&plan->batches, &plan->noise, model->negative);
+        }
     }
     find_windows(plan, model, *weights, room, most_work);
     if (!model->inferring)

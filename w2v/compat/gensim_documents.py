@@ -36,6 +36,15 @@ class GensimDocumentNames:
     def docvecs(self, vectors: KeyedVectors) -> None:
         self.dv = vectors
 
+    @property
+    def random(self) -> np.random.RandomState:
+        """Programs seed gensim's generator to make inference repeatable. Here it always is, so this has no effect."""
+        return np.random.RandomState(0)
+
+    @random.setter
+    def random(self, _: object) -> None:
+        pass
+
     def __repr__(self) -> str:
         """The class, the architecture and the main settings, in gensim's short form."""
         get = vars(self).get

@@ -21,7 +21,7 @@ from w2v.formats.files import File
 from w2v.formats.native import Document
 from w2v.models import tags
 from w2v.models.building import Building
-from w2v.models.word2vec import Word2Vec
+from w2v.models.word2vec import FAST_VERSION, Word2Vec
 from w2v.settings import Settings, real_number, whole_number
 from w2v.training.backend import Backend
 from w2v.training.documents import DocumentSettings, DocumentSpec, Inference
@@ -31,7 +31,7 @@ from w2v.vectors.table import unit
 from w2v.vocab import TrimRule
 from w2v.weights.matrices import Matrices, shaped, trainable
 
-__all__ = ["Doc2Vec", "TaggedDocument", "TaggedLineDocument"]
+__all__ = ["FAST_VERSION", "Doc2Vec", "TaggedDocument", "TaggedLineDocument"]
 
 type Text = str | Iterable[Key]
 """A new document: a list of tokens, or its text if the model has a tokenizer."""

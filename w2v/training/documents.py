@@ -110,7 +110,7 @@ class Inference(NamedTuple):
         network = replace(self.spec, rates=rates, inferring=True).network({**self.matrices, "tags": vectors})
         offsets, seed = np.append(0, lengths.cumsum()), settings.seed % 2**64
         _core.infer(_core.Worker(network, simd()), words, offsets, seed, self.epochs, self.alpha, self.min_alpha)
-        if not np.isfinite(vectors).all():
+        if not (abs(vectors) <= tuning.LARGEST_WEIGHT).all():
             raise FloatingPointError(
                 f"inference diverged: alpha={self.alpha:g} is too large, or a weight is not finite"
             )
