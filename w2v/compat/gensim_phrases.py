@@ -69,27 +69,25 @@ def counts_from_gensim(
     packed, counts, table = pack_keys("", keys), PhraseCounts(connectors), PhraseCounts(connectors).words
     spelled = delimiter.encode("utf-8", TEXT_ERRORS)
     readings = list(_readings(table, counts.connectors, packed[".text"], packed[".offsets"], spelled))
-    candidates = table.keys()[counts.connectors :]
-    words = {word: vocab[word] for word in candidates if word in vocab}
-    is_word = np.array([False] * counts.connectors + [word in words for word in candidates], bool)
+    is_word = np.fromiter(map(vocab.__contains__, table.keys()), bool, len(table))
+    is_word[: counts.connectors] = False
+    words = {word: vocab[word] for word in table.keys(np.flatnonzero(is_word))}
     is_pair, ids = np.zeros(len(keys), bool), np.arange(len(table))
     ids[is_word] = counts.words.add_counts(words.items())
     pairs = [np.empty((3, 0), np.int64)]  # the rows are the prefixes, the last words and the counts
-    known = np.empty(0, np.int64)  # each link so far as one number, in the order of their ids
+    links = _core.WordTable()  # each link as one number
     for entries, parts in readings:
         real = is_word[parts[:, 0]] & is_word[parts[:, -1]]
         prefixes, *between, last = ids[parts[real].T]
         for connector in between:
-            wanted = prefixes * counts.connectors + connector
-            known = np.append(known, np.setdiff1d(wanted, known))
-            order = known.argsort()
-            prefixes = _core.FIRST_LINK + order[known[order].searchsorted(wanted)]
+            numbers = links.encode_integers(prefixes * counts.connectors + connector) >> 1
+            prefixes = _core.FIRST_LINK + numbers.astype(np.int64)
         pairs.append(np.stack([prefixes, last, seen[entries[real]]]))
         is_pair[entries[real]] = True
     others = (keys[entry] for entry in np.flatnonzero(~is_pair).tolist())
     counts.words.add_counts((word, vocab[word]) for word in others if word not in words)
-    shorter, inner = np.divmod(known, counts.connectors)
-    counts.links = _core.PairTable(shorter, inner, _core.FIRST_LINK + np.arange(len(known)))
+    shorter, inner = np.divmod(np.array(links.keys(), np.int64), counts.connectors)
+    counts.links = _core.PairTable(shorter, inner, _core.FIRST_LINK + np.arange(len(links)))
     counts.pairs = _core.PairTable(*np.concatenate(pairs, axis=1))
     counts.tokens, counts.surplus = tokens, len(counts) - len(vocab)
     return counts

@@ -59,7 +59,9 @@ class DocumentSpec(Spec):
         words = np.broadcast_to(self.tag_words, len(matrices["tags"]))
         rates = self.tag_rates(words * passes, words / np.maximum(self.tag_documents, 1))
         rates[~has_random_start(matrices["tags"])] = 1
-        return super().first_rates(matrices, passes, even) | {"tags": rates}
+        factor = np.float32(1 if self.settings.sg else tuning.DM_WORD_RATE)
+        others = super().first_rates(matrices, passes, even)
+        return {name: factor * each for name, each in others.items()} | {"tags": rates}
 
     def tag_rates(self, tokens: Array, lengths: Array) -> Floats:
         """Return the rates of new tags, which will be trained on so many `tokens` in documents of these `lengths`."""
@@ -106,7 +108,8 @@ class Inference(NamedTuple):
     def _vectors_of(self, batch: tuple[Tokens, Counts]) -> Floats:
         (words, lengths), settings = batch, self.spec.settings
         vectors = np.zeros((len(lengths), settings.vector_size), np.float32)
-        rates = {"tags": self.spec.tag_rates(lengths * self.epochs, lengths)} if self.scaled else {}
+        factor = np.float32(tuning.DBOW_INFERENCE_RATE if settings.sg else 1)
+        rates = {"tags": factor * self.spec.tag_rates(lengths * self.epochs, lengths)} if self.scaled else {}
         network = replace(self.spec, rates=rates, inferring=True).network({**self.matrices, "tags": vectors})
         offsets, seed = np.append(0, lengths.cumsum()), settings.seed % 2**64
         _core.infer(_core.Worker(network, simd()), words, offsets, seed, self.epochs, self.alpha, self.min_alpha)

@@ -155,13 +155,24 @@ LOGITS_AT_ONCE = 1 << 20
 
 # Documents (see documents.py).
 
-DBOW_TAG_RATES, DM_TAG_RATES = (500, 0.5, 4), (100_000, 1, 2)
+DBOW_TAG_RATES, DM_TAG_RATES = (500, 0.5, 4), (1_000_000, 1, 8)
 """A tag that is trained on t tokens has the rate sqrt(first / t), held between the second and the third.
 
 In PV-DM the tag is one of a window's inputs, and the third number is multiplied by how many those are. There the tags
 and the words compete to explain a document's topic, and at equal rates the words win, because they come up in many
-documents. These rates raise a classifier's accuracy on Reuters R8 from 75 to 86. Four times as much would reach 90, but
-the word vectors would then fall behind gensim's. Changes results.
+documents. Changes results.
+"""
+DM_WORD_RATE = 0.5
+"""PV-DM multiplies the rates of words, as inputs and as outputs, by this. Changes results.
+
+Together with the tags' rates, that raises a classifier's accuracy on Reuters R8 from 75 to 89. Higher rates for tags
+would gain little more, and would cost the word vectors much.
+"""
+DBOW_INFERENCE_RATE = 0.5
+"""Inference in PV-DBOW multiplies a tag's rate by this. Changes results.
+
+In training the outputs start at zero, so a tag's early steps are short. In inference they have their full length from
+the start, and at the same rate the vector would come out longer and noisier than the trained ones.
 """
 INFERRED_A_BATCH = 1 << 18
 """The tokens times the epochs that a thread infers at a time, which takes it a few hundredths of a second."""
