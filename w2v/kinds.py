@@ -71,7 +71,7 @@ def _for_text(facts: Facts) -> Choices:
         "negative": 15,
         "min_count": _between(1, facts.tokens / 10_000, 5),
         "sample": _sample(facts, min(max(1e-4, 1500 / facts.tokens), 1e-3)),
-        "epochs": _between(4, 3000 / sqrt(facts.tokens), 30),  # a million tokens get worse with more than four
+        "epochs": _between(4, 7000 / sqrt(facts.tokens), 30),
         **_ngrams(facts),
     }
 
