@@ -11,6 +11,7 @@ steps only add noise. So there all the rates are lowered. Text is never even, an
 import numpy as np
 
 from w2v.arrays import Array, Floats
+from w2v.settings import Settings
 from w2v.training import tuning
 
 
@@ -25,13 +26,13 @@ class Rule:
 
     Args:
         word_steps: How often the run will train on each word.
-        skip_gram: Whether the model is skip-gram and not CBOW.
+        settings: The model's settings.
         even: Whether the corpus is even, as `is_even` tells.
     """
 
-    def __init__(self, word_steps: Array, skip_gram: bool, even: bool) -> None:
-        self._input_boost = tuning.SKIP_GRAM_INPUT_BOOST if skip_gram else tuning.CBOW_BOOST
-        self._output_boost = tuning.SKIP_GRAM_OUTPUT_BOOST if skip_gram else tuning.CBOW_BOOST
+    def __init__(self, word_steps: Array, settings: Settings, even: bool) -> None:
+        without_tree = tuning.SKIP_GRAM_BOOSTS if settings.sg else tuning.CBOW_BOOSTS
+        self._input_boost, self._output_boost = tuning.TREE_BOOSTS if settings.hs else without_tree
         self._common = float(word_steps.sum()) * tuning.LARGEST_RARE_SHARE
         typical = float(np.median(word_steps[word_steps > 0])) if even and word_steps.any() else 1
         self._sparsity = min(tuning.SPARSE_STEPS / typical, 1)

@@ -90,7 +90,7 @@ class Spec:
         if settings.negative and not settings.full_softmax:  # each prediction has one center and some negatives
             drawn = words * settings.negative * noise_chances(self.tables.counts, settings.ns_exponent)
             steps["syn1neg"] = (steps["syn1neg"] + drawn) / (1 + settings.negative)
-        rule = Rule(passes * uses["vectors"], bool(settings.sg), even)
+        rule = Rule(passes * uses["vectors"], settings, even)
         rates = {name: rule.for_outputs(steps[name], matrices[name]) for name in Spec.needed_matrices(settings)}
         inputs = rule.for_inputs(steps["vectors"], matrices["vectors"])
         if self.composition and self.composition.row_count:  # rare words would overshoot, and their parts pass it on

@@ -6,12 +6,12 @@ or when an error is raised. Other modules read them as `tuning.NAME`, so an expe
 
 # A rate for each row, while `alpha` is unset (see rates.py). All of these change results.
 
-CBOW_BOOST, SKIP_GRAM_INPUT_BOOST, SKIP_GRAM_OUTPUT_BOOST = (8000, 12), (900, 6), (2000, 8)
-"""A row that takes u steps has the rate sqrt(first / u), held between 1 and the second.
-
-CBOW gets more because a word is only one part of a mean. More for skip-gram's inputs would gain on analogies and on
-baskets, and lose on SimLex-999.
-"""
+CBOW_BOOSTS = (8000, 12), (8000, 12)
+"""For inputs and for outputs: a row that takes u steps has the rate sqrt(first / u), held between 1 and the second."""
+SKIP_GRAM_BOOSTS = (1200, 3), (2000, 8)
+"""Skip-gram needs less, because a word is not just one part of a mean. More would lose on SimLex-999."""
+TREE_BOOSTS = (300, 3), (1000, 4)
+"""With hierarchical softmax, a rare word learns from the nodes that it shares with others, so it needs less again."""
 INPUT_GAIN = 2
 """A further factor on every input's rate. Outputs do not get it, because shared negatives shake them."""
 LARGEST_RARE_SHARE = 1 / 200
