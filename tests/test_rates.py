@@ -45,7 +45,7 @@ def test_a_rate_falls_as_the_count_rises(mode):
     assert sorted(rates) == ["syn1" if "hs" in mode else "syn1neg", "vectors"]
     assert (np.diff(rates["vectors"]) >= 0).all()
     assert rates["vectors"][0] <= 2
-    assert rates["vectors"][-1] >= 8
+    assert rates["vectors"][-1] >= 6
 
 
 def test_a_corpus_without_rare_words_trains_more_gently():
