@@ -18,7 +18,7 @@ import numpy as np
 
 from bench import corpora, fasttext_file, measure, scores
 from bench.libraries import library
-from w2v import FastText, KeyedVectors, Word2Vec
+from w2v import FastText, Word2Vec
 
 EPOCHS = 5
 ARCHITECTURES = {"skipgram": 1, "cbow": 0}
@@ -33,11 +33,9 @@ class Cost(NamedTuple):
 
 
 def english_scores(vectors: Any) -> tuple[float, ...]:
-    """Rare Words counts all its pairs. Analogies count only questions of known words, as gensim's evaluator does."""
-    known = KeyedVectors(vectors.vector_size)
-    known.add_vectors(vectors.index_to_key, vectors.vectors)
+    """Rare Words counts all its pairs. Analogies count only the 30,000 commonest words."""
     pairs = (scores._spearman(vectors, name) for name in ("ws-353-all.tsv", "rare-words.tsv"))
-    return scores.analogies(known), *pairs
+    return scores.analogies(vectors), *pairs
 
 
 def run_ours(sg: int, workers: int) -> tuple[Cost, tuple[float, ...]]:

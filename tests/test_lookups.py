@@ -198,9 +198,9 @@ def test_q5_an_unseen_word_has_no_row_and_an_unknown_one_no_vector(inferring):
 
 @pytest.mark.parametrize("method", ["most_similar", "most_similar_cosmul"])
 def test_q5_unseen_words_work_in_the_evaluators(inferring, tmp_path, method):
-    (path := tmp_path / "set").write_text("w1\tW21\t1\nw22\tw3\t2\nw2\tw19\t9\nw20\tw21\t3\nnothing\tw1\t4\n")
+    (path := tmp_path / "set").write_text("w1\tW21\t1\nw22\tw3\t2\nw2\tw19\t9\nw4\tw5\t3\nnothing\tw1\t4\n")
     assert_close(inferring.evaluate_word_pairs(path), WHOLE.evaluate_word_pairs(path))
-    assert inferring.evaluate_word_pairs(path, restrict_vocab=10)[2] == pytest.approx(40)
+    assert inferring.evaluate_word_pairs(path, restrict_vocab=10)[2] == pytest.approx(80)  # all but w4 and w5
     best, second = (key for key, _ in getattr(WHOLE, method)(["w21", "w2"], ["w20"], topn=2, restrict_vocab=20))
     path.write_text(f": s\nw20 w21 w2 {best}\nw20 w21 w2 {second}\nw20 w21 w2 w22\nnothing w21 w2 w3\n")
     accuracy, sections = inferring.evaluate_word_analogies(path, similarity_function=method)

@@ -93,7 +93,8 @@ class Spec:
         rule = Rule(passes * uses["vectors"], settings, even)
         rates = {name: rule.for_outputs(steps[name], matrices[name]) for name in Spec.needed_matrices(settings)}
         inputs = rule.for_inputs(steps["vectors"], matrices["vectors"])
-        if self.composition and self.composition.row_count:  # rare words would overshoot, and their parts pass it on
+        # With the gain, skip-gram's rare words would overshoot, and their parts would pass that on.
+        if settings.sg and self.composition and self.composition.row_count:
             inputs = np.minimum(inputs, np.maximum(inputs / tuning.INPUT_GAIN, 1))
         return rates | {"vectors": inputs}
 

@@ -66,13 +66,14 @@ class _Vocabulary:
         return str(word).upper() if self._case_insensitive else str(word)
 
     def find(self, word: str) -> Key | None:
-        """The key for a word. A subclass may have a vector for a word that has no row, which is then its own key."""
+        """The key for a word. A subclass may have a vector for a word that has no row, which is then its own key.
+
+        Such a word is rarer than any that has a row, so it is left out whenever some of those are.
+        """
         key = self.keys.get(self.spell(word))
-        if key is not None or not self._vectors._custom_lookup:
+        if key is not None or not self._vectors._custom_lookup or self.span.stop < len(self._vectors.index_to_key):
             return key
         forms = [word.lower(), word] if self._case_insensitive else [word]
-        if any(self._vectors.get_index(form, -1) >= self.span.stop for form in forms):
-            return None
         return next((form for form in forms if form in self._vectors), None)
 
 

@@ -245,7 +245,8 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames, L
     ) -> tuple[float, list[SectionResult]]:
         """Score the vectors on questions such as "Athens is to Greece as Oslo is to Norway".
 
-        A subclass whose `get_vector` and `__contains__` serve unseen words is scored on those too.
+        A subclass whose `get_vector` and `__contains__` serve unseen words is scored on those too, unless
+        `restrict_vocab` leaves out some of the keys.
 
         Args:
             analogies: A file like word2vec.c's questions-words.txt: four words a line, in any sections headed `: name`.
@@ -280,7 +281,8 @@ class KeyedVectors(Neighbours, Word2VecFormat, PickledTable, OlderVectorNames, L
     ) -> tuple[Correlation, Correlation, float]:
         """Compare the cosines of pairs of words with people's ratings of how alike they are.
 
-        A subclass whose `get_vector` and `__contains__` serve unseen words is scored on those too.
+        A subclass whose `get_vector` and `__contains__` serve unseen words is scored on those too, unless
+        `restrict_vocab` leaves out some of the keys.
 
         Args:
             pairs: A file with two words and a rating on each line, such as WordSim-353. A row number may come
