@@ -5,6 +5,7 @@ import pytest
 
 from tests.helpers import assert_same_model, small, topics, write_corpus
 from w2v import Word2Vec
+from w2v.backends.blocks import cut
 from w2v.callbacks import Callback
 from w2v.corpus import shuffling
 from w2v.corpus.spool import Spool
@@ -100,3 +101,15 @@ def test_a_resumed_run_has_the_same_order_and_rates(small_buffers, tmp_path, set
     resumed = Word2Vec.load(tmp_path / "model")
     resumed.resume(write_corpus(tmp_path / "corpus", sentences))
     assert_same_model(resumed, small(sentences, **settings))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_blocks_do_not_depend_on_how_the_tokens_came_in_pieces(seed):
+    rng = np.random.default_rng(seed)
+    for _ in range(100):
+        tokens, size, margin = np.arange(rng.integers(1, 300), dtype=np.uint32), rng.integers(1, 20), rng.integers(20)
+        blocks = cut(np.split(tokens, np.sort(rng.integers(len(tokens), size=rng.integers(6)))), size, margin)
+        for start, block in zip(range(0, len(tokens), size), blocks, strict=True):
+            assert block.position == max(start - margin, 0)
+            assert block.tokens.tolist() == tokens[block.position : start + size + margin].tolist()
+            assert block.tokens[block.first : block.end].tolist() == tokens[start : start + size].tolist()
