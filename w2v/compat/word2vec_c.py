@@ -13,7 +13,6 @@ from w2v.corpus.text_files import TextFiles
 from w2v.formats import vector_writer
 from w2v.formats.files import File, writing
 from w2v.formats.listing import list_files
-from w2v.formats.text import count_lines
 from w2v.models import Word2Vec
 from w2v.settings import whole_number
 from w2v.vectors import search
@@ -38,7 +37,7 @@ class _Lines(TextFiles, Encodable):
         self.ends = 0
         for text in super()._texts():
             text = _WRITTEN_END.sub("\n", text) if END in text else text
-            self.ends += count_lines(text)
+            self.ends += text.count("\n")
             yield text
 
 

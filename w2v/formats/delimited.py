@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from w2v.extras import import_extra
 from w2v.formats.cells import find_column, named, position_in
-from w2v.formats.text import count_lines, whole_lines
+from w2v.formats.text import whole_lines
 from w2v.parallel import ordered_map
 
 LONGEST_CELL = 1 << 26
@@ -115,7 +115,7 @@ class Delimited:
         # This stops at the first quote that opens a cell and is not closed at that cell's end.
         sound = re.compile(rf'(?:[^"]++|{cell_start}{_UNCLOSED}" *(?=[{separator}\r\n])|(?!{cell_start})")*+')
         start = self._hinted + (self._first.end if self.has_header else self._first.start)
-        lines, carried, quoted = count_lines(self._head[:start]), "", True
+        lines, carried, quoted = self._head[:start].count("\n"), "", True
         for more in chain([self._head[start:]], self._texts, [None]):
             text = carried + (more or "")
             cut = len(text)
@@ -128,12 +128,12 @@ class Delimited:
                 elif self._separator in ("\t", _NO_SEPARATOR):  # many such files never quote, and their text has quotes
                     quoted = False
                 else:
-                    line = lines + count_lines(text[:stop]) + 1
+                    line = lines + text[:stop].count("\n") + 1
                     raise ValueError(f"{self._name}, line {line}: a cell starts with a quote, and does not end with it")
             text, carried = text[:cut], text[cut:]
             if text and not text.isspace():
                 yield text, lines, quoted
-            lines += count_lines(text)
+            lines += text.count("\n")
 
     def batches(self, wanted: Sequence[str | int], workers: int) -> Iterator[list[Any]]:
         """Yield the `wanted` columns as Arrow strings, with nulls for empty cells. `workers` threads parse them."""
@@ -173,7 +173,7 @@ class Delimited:
             )
             if ragged:
                 row = ragged[0]
-                line = lines + count_lines(text[: max(("\n" + text).find("\n" + row.text), 0)]) + 1
+                line = lines + text.count("\n", 0, max(("\n" + text).find("\n" + row.text), 0)) + 1
                 raise ValueError(
                     f"{self._name}, line {line}: the table has {row.expected_columns} columns, but this row has "
                     f"{row.actual_columns}: {row.text!r:.80}. A cell that holds the separator must be in quotes"

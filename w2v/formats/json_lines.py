@@ -9,7 +9,7 @@ from typing import Any
 
 from w2v.extras import import_extra
 from w2v.formats.cells import as_text, choose_column, is_null
-from w2v.formats.text import count_lines, split_lines, whole_lines
+from w2v.formats.text import split_lines, whole_lines
 from w2v.parallel import ordered_map
 
 _ARRAY_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
@@ -71,7 +71,7 @@ class JsonLines:
         lines = 0
         for text in chain([self._head], self._texts):
             yield text, lines
-            lines += count_lines(text)
+            lines += text.count("\n")
 
     def batches(self, wanted: Sequence[str | int], workers: int) -> Iterator[list[Any]]:
         """Yield the `wanted` fields as Arrow arrays, with nulls for missing ones. `workers` threads parse them."""

@@ -60,7 +60,7 @@ def read_chunks(file: File, encoding: str = "utf-8", errors: str = "strict") -> 
             if at_start and 4 * text[:4096].count("\0") > len(text[:4096]):
                 raise ValueError(f"{name_of(file)} is full of NUL bytes, so it is not {encoding} text. {remedy}")
             yield text.removeprefix("\ufeff") if at_start else text
-            lines, at_start = lines + count_lines(text), False
+            lines, at_start = lines + text.count("\n"), False
 
 
 def whole_lines(chunks: Iterable[str], name: str, split_long_lines: bool = False) -> Iterator[str]:
@@ -84,11 +84,6 @@ def whole_lines(chunks: Iterable[str], name: str, split_long_lines: bool = False
             yield text[:cut]
     if carried:
         yield carried + "\r"  # ends the last sentence, and is not counted as a line
-
-
-def count_lines(text: str) -> int:
-    """Return the number of line feeds in `text`."""
-    return len(text) - len(text.replace("\n", ""))  # several times faster than str.count
 
 
 def split_lines(text: str) -> list[str]:
