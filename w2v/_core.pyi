@@ -132,7 +132,7 @@ class Network:
     """The weights that training changes in place, with its tables and settings. See csrc/train/model.h.
 
     `output` with `unigram` means negative sampling, and without it full softmax. `nodes` with `paths` means
-    hierarchical softmax. `tags` means documents, and with `inferring` no other row changes.
+    hierarchical softmax. `tags` means documents, and an `inferring` network is only for `infer`.
     """
 
     def __init__(
@@ -166,7 +166,8 @@ def known_rows(document: Iterable[Any], rows: Mapping[Any, int], found: list[int
     """Append to `found` the row of each word of `document` that the dict `rows` has, and return their number."""
 
 def infer(
-    worker: Worker,
+    network: Network,
+    simd: str,
     words: NDArray[np.uint32],
     offsets: NDArray[np.int64],
     seed: int,

@@ -24,8 +24,8 @@
 /* [results] In PV-DBOW, a tag takes the steps of several windows at once, if their rates add up to at most this. */
 #define W2V_TAG_BUDGET 0.251f
 
-/* [results] About how many tokens inference puts in a block. Their lists then stay in the second cache. */
-#define W2V_INFERRED_AT_ONCE 4096
+/* The documents that inference takes forward together. The rows that their windows need fit in the first cache. */
+#define W2V_INFERRED_TOGETHER 8
 
 /* [results] This many repeats among a batch's worth of words make a burst (train/bursts.h). Prose has few of those. */
 #define W2V_BURST_REPEATS 5

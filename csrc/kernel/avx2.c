@@ -51,8 +51,10 @@ W2V_INLINE void vec_store_part(float *to, vec a, size_t part)
 #define KERNEL w2v_kernel_avx2
 #define MERGE w2v_merge_avx2
 #define SCAN w2v_scan_avx2
+#define TEACH w2v_teach_avx2
 #include "body.h"
 #include "merge.h"
 #include "scan.h"
+#include "teach.h"
 END_TARGET
 #endif

@@ -41,8 +41,9 @@ static int x86_instruction_sets(w2v_instruction_set *sets)
         return 0;
     int count = 0;
     if (has_all(extended[EBX], AVX512F) && has_all(saved_state(), ZMM_STATE))
-        sets[count++] = (w2v_instruction_set){"avx512", w2v_kernel_avx512, w2v_merge_avx512, w2v_scan_avx512};
-    sets[count++] = (w2v_instruction_set){"avx2", w2v_kernel_avx2, w2v_merge_avx2, w2v_scan_avx2};
+        sets[count++] =
+            (w2v_instruction_set){"avx512", w2v_kernel_avx512, w2v_merge_avx512, w2v_scan_avx512, w2v_teach_avx512};
+    sets[count++] = (w2v_instruction_set){"avx2", w2v_kernel_avx2, w2v_merge_avx2, w2v_scan_avx2, w2v_teach_avx2};
     return count;
 }
 #endif
@@ -54,8 +55,9 @@ int w2v_instruction_sets(w2v_instruction_set sets[W2V_MOST_INSTRUCTION_SETS])
     count = x86_instruction_sets(sets);
 #elif defined(W2V_ARM)
     /* Every 64-bit Arm processor has NEON. */
-    sets[count++] = (w2v_instruction_set){"neon", w2v_kernel_neon, w2v_merge_neon, w2v_scan_neon};
+    sets[count++] = (w2v_instruction_set){"neon", w2v_kernel_neon, w2v_merge_neon, w2v_scan_neon, w2v_teach_neon};
 #endif
-    sets[count++] = (w2v_instruction_set){"portable", w2v_kernel_portable, w2v_merge_portable, w2v_scan_portable};
+    sets[count++] = (w2v_instruction_set){"portable", w2v_kernel_portable, w2v_merge_portable, w2v_scan_portable,
+                                          w2v_teach_portable};
     return count;
 }

@@ -1,8 +1,9 @@
-/* Choosing the kernels at run time. Training, merging and search are each compiled for several instruction sets. */
+/* Choosing the kernels at run time. Each of them is compiled for several instruction sets. */
 #ifndef W2V_DISPATCH_H
 #define W2V_DISPATCH_H
 
 #include "search/ranking.h"
+#include "train/inference.h"
 #include "train/worker.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     w2v_kernel *kernel;
     w2v_merger *merge;
     w2v_scanner *scan;
+    w2v_teacher *teach;
 } w2v_instruction_set;
 
 enum { W2V_MOST_INSTRUCTION_SETS = 3 };
@@ -20,5 +22,6 @@ int w2v_instruction_sets(w2v_instruction_set sets[W2V_MOST_INSTRUCTION_SETS]);
 w2v_kernel w2v_kernel_avx512, w2v_kernel_avx2, w2v_kernel_neon, w2v_kernel_portable;
 w2v_merger w2v_merge_avx512, w2v_merge_avx2, w2v_merge_neon, w2v_merge_portable;
 w2v_scanner w2v_scan_avx512, w2v_scan_avx2, w2v_scan_neon, w2v_scan_portable;
+w2v_teacher w2v_teach_avx512, w2v_teach_avx2, w2v_teach_neon, w2v_teach_portable;
 
 #endif

@@ -39,7 +39,9 @@ W2V_INLINE void vec_store_part(float *to, vec a, size_t part)
 #define KERNEL w2v_kernel_neon
 #define MERGE w2v_merge_neon
 #define SCAN w2v_scan_neon
+#define TEACH w2v_teach_neon
 #include "body.h"
 #include "merge.h"
 #include "scan.h"
+#include "teach.h"
 #endif

@@ -43,6 +43,8 @@ W2V_INLINE void vec_store(float *to, vec a) { vec_store_part(to, a, LANES); }
 #define KERNEL w2v_kernel_portable
 #define MERGE w2v_merge_portable
 #define SCAN w2v_scan_portable
+#define TEACH w2v_teach_portable
 #include "body.h"
 #include "merge.h"
 #include "scan.h"
+#include "teach.h"

@@ -90,11 +90,7 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *
             shorten_runaway_steps(steps, afresh(inputs), total_rate(in->receivers), afresh(outputs), window->alpha,
                                   size);
         const stream next = stream_after(worker, window, done, size);
-        if (worker->model.inferring) /* the tag is the receiver in the center's place */
-            move_tag(part_of(in->receivers, window->center - window->first, 1), steps, outputs.rows, outputs.count,
-                     next, size);
-        else
-            update(in, steps, outputs.rows, outputs.count, next, size);
+        update(in, steps, outputs.rows, outputs.count, next, size);
     }
 }
 

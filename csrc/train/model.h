@@ -35,13 +35,18 @@ typedef struct {
     float *tags; /* tag_count x size */
     const float *tag_rates;
     uint32_t tag_count;
-    bool inferring; /* whether only the tags learn (see inference.h) */
 } w2v_model;
 
 static inline float w2v_rate(const float *rates, uint32_t row) { return rates ? rates[row] : 1; }
 
 /* Whether any window has context words. In PV-DBOW alone none has, and the word vectors take no part. */
 static inline bool w2v_has_context(const w2v_model *model) { return model->left || model->right; }
+
+/* How far a window reaches on one side. Both sides use the same random `bits`, so a symmetric window stays so. */
+static inline uint32_t w2v_reach(const w2v_model *model, uint32_t side, uint64_t bits)
+{
+    return side - (model->shrink_windows ? w2v_below(bits, side) : 0);
+}
 
 /* The most rows that one window is scored against. */
 static inline size_t w2v_most_outputs(const w2v_model *model)

@@ -28,14 +28,9 @@ static void draw(w2v_noise *noise, const w2v_model *model, uint64_t place, size_
     const uint32_t words = model->words;
     const float *rates = model->output_rates;
     uint32_t *drawn = noise->all_words;
-    /* Inference starts each document at the same place, so most of its negatives are still there from the last. */
-    const size_t ready = model->inferring && place == noise->place ? noise->ready : 0;
-    noise->place = place;
-    noise->ready = W2V_MAX(ready, count);
-    place += ready * W2V_GOLDEN_STEP;
-    for (size_t i = ready; i < count; i++, place += W2V_GOLDEN_STEP)
+    for (size_t i = 0; i < count; i++, place += W2V_GOLDEN_STEP)
         drawn[i] = w2v_unigram_at(unigram, words, place);
-    for (size_t i = ready; i < count; i++)
+    for (size_t i = 0; i < count; i++)
         noise->all_rates[i] = w2v_rate(rates, drawn[i]);
 }
 
@@ -62,13 +57,4 @@ void w2v_noise_find_rows(w2v_noise *noise, const w2v_model *model, w2v_replica *
         noise->rows[i] = w2v_replica_use(output, noise->words[i], uses);
         w2v_touch_pages(noise->rows[i], model->size);
     }
-}
-
-void w2v_noise_find_shared_rows(w2v_noise *noise, const w2v_model *model)
-{
-    const size_t count = (size_t)noise->drawn * model->negative, size = model->size;
-    const uint32_t *words = noise->words;
-    float *output = model->output, **rows = noise->rows;
-    for (size_t i = 0; i < count; i++)
-        rows[i] = output + words[i] * size;
 }

@@ -26,8 +26,6 @@ typedef struct {
     uint32_t spans;
     uint32_t *all_words;
     float *all_rates;
-    uint64_t place; /* where in the unigram table their first negative was drawn */
-    size_t ready;   /* how many they hold */
 } w2v_noise;
 
 /* Returns false if memory ran out. */
@@ -41,9 +39,6 @@ void w2v_noise_draw(w2v_noise *noise, const w2v_model *model, uint64_t seed, uin
 
 /* Look up the rows of the negatives that were drawn, and count the uses that they will have. */
 void w2v_noise_find_rows(w2v_noise *noise, const w2v_model *model, w2v_replica *output);
-
-/* The same for inference, which only reads the rows. So it has no private ones, and no uses to count. */
-void w2v_noise_find_shared_rows(w2v_noise *noise, const w2v_model *model);
 
 /* The set that a block's n-th window takes. */
 W2V_INLINE size_t w2v_noise_set(const w2v_noise *noise, uint32_t n) { return n & (noise->sets - 1); }

@@ -10,7 +10,7 @@ _Static_assert(W2V_FEWEST_SETS % W2V_SETS_AT_ONCE == 0, "the sets must divide in
 bool w2v_pairs_pay(const w2v_model *model, uint32_t windows)
 {
     const bool has_kernel = !model->skip_gram && model->negative <= W2V_MOST_PAIRED_NEGATIVES && model->cbow_mean;
-    if (!has_kernel || !model->unigram || model->sharing == 1 || model->nodes || model->inferring)
+    if (!has_kernel || !model->unigram || model->sharing == 1 || model->nodes)
         return false;
     return model->left + model->right <= 2 * model->negative &&
            (windows == W2V_SPAN_WINDOWS || model->size >= W2V_PAIRED_LONG_ROW);

@@ -120,12 +120,6 @@ static void find_sentence(w2v_plan *plan, uint32_t center)
     plan->sentence_end = end;
 }
 
-/* How far a window reaches on one side. Both sides use the same random `bits`, so a symmetric window stays so. */
-static uint32_t reach(const w2v_model *model, uint32_t side, uint64_t bits)
-{
-    return side - (model->shrink_windows ? w2v_below(bits, side) : 0);
-}
-
 /* Draw the negatives for the span that starts at the block's window number `window`. At most `windows` are left. */
 static void draw_noise(w2v_plan *plan, const w2v_model *model, uint32_t window, uint32_t windows)
 {
@@ -277,7 +271,7 @@ static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weig
         uint32_t word = plan->kept[center].word;
         uint64_t position = block.position + plan->kept[center].offset;
         uint64_t bits = w2v_random(~block.seed, position);
-        uint32_t left = reach(&model, model.left, bits), right = reach(&model, model.right, bits);
+        uint32_t left = w2v_reach(&model, model.left, bits), right = w2v_reach(&model, model.right, bits);
         left = W2V_MIN(left, center - plan->sentence_first);
         right = W2V_MIN(right, plan->sentence_end - 1 - center);
         w2v_replica_use(&weights.input, word, 1);
@@ -320,16 +314,11 @@ void w2v_plan_windows(w2v_plan *plan, const w2v_model *model, w2v_weights *weigh
         prefetch_paths(plan, model, W2V_MIN(plan->last, plan->next + room));
     if (model->unigram && in_span == 0) {
         draw_noise(plan, model, plan->planned, plan->last - plan->next);
-        if (model->inferring) {
-            w2v_noise_find_shared_rows(&plan->noise, model);
-        } else {
-            w2v_noise_find_rows(&plan->noise, model, &weights->output);
-            w2v_batches_note_noise(&plan->batches, &plan->noise, model->negative);
-        }
+        w2v_noise_find_rows(&plan->noise, model, &weights->output);
+        w2v_batches_note_noise(&plan->batches, &plan->noise, model->negative);
     }
     find_windows(plan, model, *weights, room, most_work);
-    if (!model->inferring)
-        touch_rare_rows(plan, model);
+    touch_rare_rows(plan, model);
     if (plan->window_count)
         w2v_batches_limit(&plan->batches, plan->windows, plan->window_count, plan->planned, plan->kept, &plan->noise,
                           model);

@@ -18,7 +18,6 @@ cdef extern from "kernel/dispatch.h" nogil:
         float *tags
         const float *tag_rates
         uint32_t tag_count
-        bint inferring
 
     ctypedef struct w2v_block:
         const uint32_t *tokens
@@ -42,11 +41,14 @@ cdef extern from "kernel/dispatch.h" nogil:
     ctypedef void w2v_kernel(w2v_worker *) noexcept nogil
     ctypedef void w2v_merger(const w2v_copies *, const w2v_copies *, size_t, float) noexcept nogil
 
+    ctypedef struct w2v_teacher
+
     ctypedef struct w2v_instruction_set:
         const char *name
         w2v_kernel *kernel
         w2v_merger *merge
         bint (*scan)(const w2v_scan *) noexcept nogil
+        w2v_teacher *teach
 
     uint32_t W2V_FIRST_TAG
     enum: W2V_MOST_INSTRUCTION_SETS
@@ -74,6 +76,7 @@ cdef bint is_writable(const float[:, ::1] matrix) except -1:
 
 cdef class Network:
     cdef w2v_model model
+    cdef bint inferring
     cdef object arrays  # These references keep alive the arrays that `model` points into.
 
     def __cinit__(
@@ -88,7 +91,8 @@ cdef class Network:
         require(0 < words < INT32_MAX and 0 < size < INT32_MAX and keep.shape[0] == words, "a row and a chance a word")
         require(left < INT32_MAX and right < INT32_MAX and negative < INT32_MAX, "a smaller window or negative")
         self.arrays = input, keep, output, unigram, nodes, paths, tags, input_rates, output_rates, node_rates, tag_rates
-        if tags is None or not inferring:
+        self.inferring = inferring
+        if not inferring:
             require(is_writable(input) and is_writable(output) and is_writable(nodes), "weights that can be changed")
         cdef w2v_model *model = &self.model
         model.words, model.size, model.input, model.keep = words, size, <float *>&input[0, 0], &keep[0]
@@ -111,7 +115,7 @@ cdef class Network:
             model.path_starts, model.codes, model.points = &paths._starts[0], &paths._codes[0], &paths._points[0]
         if tags is not None:
             require(0 < tags.shape[0] < W2V_FIRST_TAG > words and tags.shape[1] == size, "tags as wide as the vectors")
-            model.tags, model.tag_count, model.inferring = &tags[0, 0], tags.shape[0], inferring
+            model.tags, model.tag_count = &tags[0, 0], tags.shape[0]
             model.tag_rates = rates_of(tag_rates, tags.shape[0])
 
 
@@ -121,6 +125,7 @@ cdef class Worker:
 
     def __cinit__(self, Network network not None, str simd, uint32_t private_rows=0, uint32_t windows=0,
             uint32_t uses=1, float slack=0):
+        require(not network.inferring, "a network for training")
         self.network = network
         cdef w2v_instruction_set chosen = instruction_sets[INSTRUCTION_SETS.index(simd)]
         cdef w2v_privacy privacy = w2v_privacy(private_rows, windows, uses, slack)

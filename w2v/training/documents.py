@@ -71,10 +71,8 @@ class DocumentSpec(Spec):
 
     def network_arguments(self, matrices: Matrices) -> dict[str, Any]:
         arguments = super().network_arguments(matrices)
-        if self.settings.sg and (self.inferring or not self.settings.dbow_words):
+        if self.settings.sg and not self.settings.dbow_words:
             arguments |= {"left": 0, "right": 0}
-        if self.inferring:  # all the windows move one tag, which would otherwise meet too few different negatives
-            arguments["sharing"] = 1
         if len(matrices["tags"]):
             arguments |= {"tags": matrices["tags"], "tag_rates": self.rates.get("tags"), "inferring": self.inferring}
         return arguments
@@ -112,7 +110,7 @@ class Inference(NamedTuple):
         rates = {"tags": factor * self.spec.tag_rates(lengths * self.epochs, lengths)} if self.scaled else {}
         network = replace(self.spec, rates=rates, inferring=True).network({**self.matrices, "tags": vectors})
         offsets, seed = np.append(0, lengths.cumsum()), settings.seed % 2**64
-        _core.infer(_core.Worker(network, simd()), words, offsets, seed, self.epochs, self.alpha, self.min_alpha)
+        _core.infer(network, simd(), words, offsets, seed, self.epochs, self.alpha, self.min_alpha)
         if not (abs(vectors) <= tuning.LARGEST_WEIGHT).all():
             raise FloatingPointError(
                 f"inference diverged: alpha={self.alpha:g} is too large, or a weight is not finite"
