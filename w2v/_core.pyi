@@ -87,10 +87,10 @@ class WordTable:
     def encode_strings(self, text: NDArray[np.uint8], offsets: NDArray[np.int64]) -> NDArray[np.uint32]:
         """Like `encode_integers`, for UTF-8 keys. Key i is `text[offsets[i]:offsets[i + 1]]`."""
 
-    def add_spans(
+    def find_spans(
         self, text: NDArray[np.uint8], starts: NDArray[np.int64], ends: NDArray[np.int64]
     ) -> NDArray[np.uint32]:
-        """Add each `text[start:end]` as a key without counting it, and return their ids."""
+        """Return the id of each `text[start:end]`, or UNKNOWN."""
 
     def encode_sentences(self, sentences: Iterator[Any], enough: int) -> tuple[NDArray[np.uint32], int]:
         """Take sentences, and count their keys, until there are about `enough` tokens.
@@ -392,9 +392,9 @@ class Record:
     """What the pickle then passed to `__setstate__`, which is usually a dict of attributes."""
 
 class InertUnpickler:
-    """Reads the pickle `data` without importing or calling anything. Dicts under an `unwanted` name stay empty."""
+    """Reads the pickle `data` without importing or calling anything. `inert_pickle.load` describes the rest."""
 
-    def __init__(self, data: bytes, unwanted: frozenset[str]) -> None: ...
+    def __init__(self, data: bytes, unwanted: frozenset[str], listed: dict[str, str]) -> None: ...
     def load(self) -> Any:
         """The pickled value, with lists for tuples. Raises a ValueError or another built-in error if it is damaged."""
 

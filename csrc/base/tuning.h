@@ -122,13 +122,16 @@
 
 #define W2V_MERGE_AHEAD 2  /* rows, when a free thread merges its private rows */
 #define W2V_COPY_AHEAD 4   /* rows, when a deterministic round copies them */
-#define W2V_WORDS_AHEAD 12 /* words, when one word table absorbs another */
+#define W2V_WORDS_AHEAD 12 /* words, when many are looked up in a word table */
 #define W2V_PAIRS_AHEAD 24 /* keys, when pairs of words are counted */
 
 /* ---- Hash tables (text/words.h, text/pairs.h) ---- */
 
 /* The slots that a word table starts with. They take 4 KB, so a table for one short sentence is cheap. */
 #define W2V_FEWEST_WORD_SLOTS 256
+
+/* A word table with fewer words than this stays in the cache, so prefetching its slots would only cost time. */
+#define W2V_CACHED_WORDS 100000
 
 /* How full a table may get before it doubles. Beyond about this, searches take many tries. */
 #define W2V_WORD_LOAD_EIGHTHS 5

@@ -113,6 +113,9 @@ ptrdiff_t w2v_tokenize_strings(w2v_words *words, const char *text, const int64_t
                                w2v_token *tokens)
 {
     for (size_t i = 0; i < count; i++) {
+        const int64_t *later = offsets + W2V_MIN(i + W2V_WORDS_AHEAD, count - 1);
+        if (words->size >= W2V_CACHED_WORDS)
+            w2v_words_prefetch(words, text + later[0], (size_t)(later[1] - later[0]));
         uint32_t id = w2v_words_add(words, text + offsets[i], (size_t)(offsets[i + 1] - offsets[i]), 1);
         if (id == W2V_NO_ROOM)
             return -1;

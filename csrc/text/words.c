@@ -79,9 +79,9 @@ bool w2v_words_absorb(w2v_words *words, const w2v_words *part, const uint8_t *ch
     for (size_t id = 0; id < part->size; id++) {
         size_t length;
         const char *word;
-        if (words->slots && id + W2V_WORDS_AHEAD < part->size) {
+        if (id + W2V_WORDS_AHEAD < part->size && (!chosen || chosen[id + W2V_WORDS_AHEAD])) {
             word = w2v_words_get(part, id + W2V_WORDS_AHEAD, &length);
-            W2V_PREFETCH(&words->slots[w2v_word_hash(word, length, w2v_word_head(word, length)) & words->slot_mask]);
+            w2v_words_prefetch(words, word, length);
         }
         word = w2v_words_get(part, id, &length);
         ids[id] = !chosen || chosen[id] ? w2v_words_add(words, word, length, part->counts[id]) : W2V_UNKNOWN;
@@ -106,14 +106,28 @@ ptrdiff_t w2v_words_count_until(w2v_words *words, const w2v_words *part, const w
     return (ptrdiff_t)done;
 }
 
+W2V_INLINE uint32_t find(const w2v_words *words, const char *word, size_t length)
+{
+    const w2v_word_slot *slot = words->slots ? w2v_words_slot(words, word, length, w2v_word_head(word, length)) : NULL;
+    return slot && slot->length ? slot->id : W2V_UNKNOWN;
+}
+
 void w2v_words_find(const w2v_words *words, const w2v_words *part, uint32_t *ids)
 {
     for (size_t id = 0; id < part->size; id++) {
         size_t length;
         const char *word = w2v_words_get(part, id, &length);
-        const w2v_word_slot *slot =
-            words->slots ? w2v_words_slot(words, word, length, w2v_word_head(word, length)) : NULL;
-        ids[id] = slot && slot->length ? slot->id : W2V_UNKNOWN;
+        ids[id] = find(words, word, length);
+    }
+}
+
+void w2v_words_find_spans(const w2v_words *words, const char *text, const int64_t *starts, const int64_t *ends,
+                          size_t count, uint32_t *ids)
+{
+    for (size_t i = 0; i < count; i++) {
+        const size_t later = W2V_MIN(i + W2V_WORDS_AHEAD, count - 1);
+        w2v_words_prefetch(words, text + starts[later], (size_t)(ends[later] - starts[later]));
+        ids[i] = find(words, text + starts[i], (size_t)(ends[i] - starts[i]));
     }
 }
 

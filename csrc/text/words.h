@@ -40,6 +40,10 @@ bool w2v_words_absorb(w2v_words *words, const w2v_words *part, const uint8_t *ch
 /* Look up each word of `part` in `words`. `ids` receives its id there, or W2V_UNKNOWN. */
 void w2v_words_find(const w2v_words *words, const w2v_words *part, uint32_t *ids);
 
+/* The same for `count` words, of which number i is text[starts[i] .. ends[i]). */
+void w2v_words_find_spans(const w2v_words *words, const char *text, const int64_t *starts, const int64_t *ends,
+                          size_t count, uint32_t *ids);
+
 /* Count tokens into `words`, and give them its ids. Beforehand, an id below part->size means a word of `part`, and
  * the ids from there on mean the words of `more`. */
 bool w2v_words_recount(w2v_words *words, const w2v_words *part, const w2v_words *more, w2v_token *tokens, size_t count);
@@ -90,6 +94,13 @@ W2V_INLINE size_t w2v_word_hash(const char *word, size_t length, uint64_t head)
         hash = (hash ^ hash >> 32 ^ next) * odd;
     }
     return (size_t)((hash ^ hash >> 32) * odd >> 32);
+}
+
+/* Prefetch the slot where a search for the word will start. */
+W2V_INLINE void w2v_words_prefetch(const w2v_words *words, const char *word, size_t length)
+{
+    if (words->slots)
+        W2V_PREFETCH(&words->slots[w2v_word_hash(word, length, w2v_word_head(word, length)) & words->slot_mask]);
 }
 
 /* The slot that holds the word, or the empty one where it belongs. The table must have slots already. */

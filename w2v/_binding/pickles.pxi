@@ -36,14 +36,14 @@ cdef Record called(Record function, list args):
 
 
 cdef class InertUnpickler:
-    cdef object view, unwanted
+    cdef object view, unwanted, listed
     cdef const uint8_t[::1] data
     cdef Py_ssize_t at
     cdef list stack, outer_stacks, memo
     cdef dict scattered_memo  # the entries whose numbers leave a gap, which would make `memo` huge
 
-    def __cinit__(self, bytes data not None, frozenset unwanted not None):
-        self.data, self.view, self.unwanted = data, memoryview(data), unwanted
+    def __cinit__(self, bytes data not None, frozenset unwanted not None, dict listed not None):
+        self.data, self.view, self.unwanted, self.listed = data, memoryview(data), unwanted, listed
         self.stack, self.outer_stacks, self.memo, self.scattered_memo = [], [], [], {}
 
     cdef inline const char *take(self, uint64_t count) except NULL:
@@ -114,12 +114,22 @@ cdef class InertUnpickler:
         elif type(target) is Record and target.name == "set":
             list.extend(target.args[0], items)
 
+    cdef bint is_listed(self) except -1:
+        """Whether the dict that starts here is one to list. An object lies under the dict of its attributes."""
+        if not (self.stack and self.outer_stacks and type(self.top()) is str and self.top() in self.listed):
+            return False
+        outer = self.outer_stacks[len(self.outer_stacks) - 1]
+        owner = outer[len(outer) - 2] if len(outer) > 1 else None
+        return type(owner) is Record and owner.name == self.listed[self.top()]
+
     cdef int set_items(self, list items) except -1:
         """Add to the dict on top of the stack. An entry whose key was a tuple is dropped."""
         target = self.top()
         cdef Py_ssize_t i
         name = self.stack[len(self.stack) - 2] if len(self.stack) > 1 else None
-        if type(target) is dict and not (type(name) is str and name in self.unwanted):
+        if type(target) is list:  # see is_listed
+            (<list>target).extend(items)
+        elif type(target) is dict and not (type(name) is str and name in self.unwanted):
             for i in range(0, len(items) - 1, 2):
                 if type(items[i]) is not list:
                     (<dict>target)[items[i]] = items[i + 1]
@@ -166,7 +176,7 @@ cdef class InertUnpickler:
             elif code == c']' or code == c')':  # EMPTY_LIST, EMPTY_TUPLE
                 self.stack.append([])
             elif code == c'}':  # EMPTY_DICT
-                self.stack.append({})
+                self.stack.append([] if self.is_listed() else {})
             elif 0x85 <= code <= 0x87 or code == c't':  # TUPLE1 to TUPLE3, TUPLE
                 items = self.since_mark() if code == c't' else self.last(code - 0x84)
                 self.stack.append(items)

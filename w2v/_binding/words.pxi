@@ -9,7 +9,7 @@ cdef extern from "text/shuffle.h" nogil:
 cdef extern from "text/tokenize.h" nogil:
     uint32_t W2V_UNKNOWN, W2V_NO_ROOM, W2V_ENDS_SENTENCE
     char W2V_INTEGER_MARK
-    enum: W2V_INTEGER_BYTES
+    enum: W2V_INTEGER_BYTES, W2V_WORD_LOAD_EIGHTHS
 
     ctypedef struct w2v_words:
         size_t size
@@ -26,6 +26,8 @@ cdef extern from "text/tokenize.h" nogil:
     uint32_t w2v_words_add_integer(w2v_words *, int64_t, int64_t)
     bint w2v_words_absorb(w2v_words *, const w2v_words *, const uint8_t *, uint32_t *)
     void w2v_words_find(const w2v_words *, const w2v_words *, uint32_t *)
+    void w2v_words_find_spans(const w2v_words *, const char *, const int64_t *, const int64_t *, size_t, uint32_t *)
+    bint w2v_words_expect(w2v_words *, size_t)
     bint w2v_words_recount(w2v_words *, const w2v_words *, const w2v_words *, uint32_t *, size_t)
     size_t w2v_words_spell(const w2v_words *, const uint32_t *, size_t, char *)
     ptrdiff_t w2v_words_count_until(w2v_words *, const w2v_words *, const uint32_t *, size_t, size_t)
@@ -117,6 +119,7 @@ cdef class WordTable:
     @staticmethod
     def unpack(text, offsets, const int64_t[::1] counts):
         cdef WordTable words = WordTable()
+        allocated(w2v_words_expect(&words.table, counts.shape[0] * 8 // W2V_WORD_LOAD_EIGHTHS + 8))
         words.encode_strings(text, offsets)
         require(len(words) == counts.shape[0] == len(offsets) - 1, "distinct words, each with a count")
         if counts.shape[0]:
@@ -262,14 +265,15 @@ cdef class WordTable:
         allocated(count >= 0)
         return np.asarray(tokens)
 
-    def add_spans(self, const uint8_t[::1] text, const int64_t[::1] starts, const int64_t[::1] ends):
+    def find_spans(self, const uint8_t[::1] text, const int64_t[::1] starts, const int64_t[::1] ends):
         require(starts.shape[0] == ends.shape[0], "an end for each start")
         cdef uint32_t[::1] ids = np.empty(starts.shape[0], np.uint32)
         cdef Py_ssize_t i
         for i in range(starts.shape[0]):
-            require(0 <= starts[i] <= ends[i] <= text.shape[0], "spans inside the text")
-            ids[i] = w2v_words_add(&self.table, <const char *>&text[starts[i]], ends[i] - starts[i], 0)
-            allocated(ids[i] != W2V_NO_ROOM)
+            if not 0 <= starts[i] <= ends[i] <= text.shape[0]:
+                require(False, "spans inside the text")
+        with nogil:
+            w2v_words_find_spans(&self.table, <const char *>&text[0], &starts[0], &ends[0], ids.shape[0], &ids[0])
         return np.asarray(ids)
 
     def encode_sentences(self, sentences, Py_ssize_t enough):

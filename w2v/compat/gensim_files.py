@@ -219,7 +219,8 @@ def load(stream: IO[bytes], name: str, mmap: str | None) -> Document:
             if gc.isenabled():  # looking for garbage among millions of new records would take most of the time
                 afterwards.callback(gc.enable)
                 gc.disable()
-            return _document(inert_pickle.load(stream, unwanted=["key_to_index", "raw_vocab"]), name, mmap)
+            record = inert_pickle.load(stream, unwanted=["key_to_index", "raw_vocab"], listed={"vocab": "Phrases"})
+            return _document(record, name, mmap)
     except ValueError as error:
         if isinstance(error.__cause__, RefusedGlobal):
             raise RefusedGlobal(f"{name} is refused: {error.__cause__}") from None

@@ -5,6 +5,7 @@ all are split at once. A *mark* is a place in those bytes where the delimiter st
 """
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -22,42 +23,46 @@ def _marks(text: Array, starts: Array, delimiter: bytes) -> tuple[Array, Array]:
         marks = np.setdiff1d(np.flatnonzero(text >> 6 != 2), starts)
     for place, byte in enumerate(delimiter[1:], 1):
         marks = marks[text[marks + place] == byte]
-    entries = starts.searchsorted(marks, "right") - 1
+    entries = np.bincount(marks.searchsorted(starts[1:]))[: len(marks)].cumsum()
+    if len(delimiter) < 2:
+        return marks, entries
     inside = marks + len(delimiter) <= starts[entries + 1]
     return marks[inside], entries[inside]
 
 
 def _readings(
-    table: _core.WordTable, connectors: int, text: Array, starts: Array, delimiter: bytes
-) -> Iterator[tuple[Array, Array]]:
+    table: _core.WordTable, connectors: _core.WordTable, text: Array, starts: Array, delimiter: bytes
+) -> Iterator[tuple[Array, list[Array]]]:
     """Find each way to read an entry as some text, then any connectors, and then some more text.
 
     Yields:
-        For no connector, then for one and so on: the entries, and a row for each with its parts' ids in `table`. The
-        first `connectors` ids are those of the connectors, and `table` gains the others.
+        For no connector, then for one and so on: the entries, and an array of ids for each of their parts. Those of
+        the first and the last part are ids in `table`, or UNKNOWN. The others are ids in `connectors`.
     """
     marks, entries = _marks(text, starts, delimiter)
-    following = marks.searchsorted(marks + max(len(delimiter), 1))  # marks overlap in a___b if the delimiter is __
+    following = marks.searchsorted(marks + len(delimiter)) if len(delimiter) > 1 else np.arange(1, len(marks) + 1)
     at = np.arange(len(marks))  # for each reading, the mark before its last part
-    parts = table.add_spans(text, starts[entries], marks)[:, None]
+    parts = [table.find_spans(text, starts[entries], marks)]
     while len(at):
-        last = table.add_spans(text, marks[at] + len(delimiter), starts[entries[at] + 1])
-        yield entries[at], np.column_stack([parts, last])
-        goes_on = np.append(entries, -1)[following[at]] == entries[at]
-        at, parts = at[goes_on], parts[goes_on]
-        inner = table.add_spans(text, marks[at] + len(delimiter), marks[following[at]])
-        at, parts = following[at][inner < connectors], np.column_stack([parts, inner])[inner < connectors]
+        read, after = entries[at], marks[at] + len(delimiter)
+        yield read, [*parts, table.find_spans(text, after, starts[read + 1])]
+        at = following[at]  # not always the next mark, for those overlap in a___b if the delimiter is __
+        going = np.flatnonzero(np.append(entries, -1)[at] == read)
+        inner = connectors.find_spans(text, after[going], marks[at[going]])
+        known = np.flatnonzero(inner != _core.UNKNOWN)
+        going, inner = going[known], inner[known]
+        at, parts = at[going], [*(part[going] for part in parts), inner]
 
 
 def counts_from_gensim(
-    vocab: Mapping[str, int], tokens: int, delimiter: str, connectors: frozenset[Key]
+    vocab: Mapping[str, int] | list[Any], tokens: int, delimiter: str, connectors: frozenset[Key]
 ) -> PhraseCounts:
     """Separate words from joined pairs, which gensim keeps in one dict.
 
     An entry is taken for a pair if the words on both sides of a delimiter, or of some connectors, are entries too.
 
     Args:
-        vocab: gensim's count of each word and each joined pair.
+        vocab: gensim's count of each word and each joined pair, or a list of each followed by its count.
         tokens: How many tokens gensim counted.
         delimiter: What stands between the words of a pair.
         connectors: The words that may stand inside a phrase.
@@ -65,29 +70,31 @@ def counts_from_gensim(
     Returns:
         Counts that give the same scores.
     """
-    keys, seen = list(vocab), np.fromiter(vocab.values(), np.int64, len(vocab))
-    packed, counts, table = pack_keys("", keys), PhraseCounts(connectors), PhraseCounts(connectors).words
-    spelled = delimiter.encode("utf-8", TEXT_ERRORS)
-    readings = list(_readings(table, counts.connectors, packed[".text"], packed[".offsets"], spelled))
-    is_word = np.fromiter(map(vocab.__contains__, table.keys()), bool, len(table))
-    is_word[: counts.connectors] = False
-    words = {word: vocab[word] for word in table.keys(np.flatnonzero(is_word))}
-    is_pair, ids = np.zeros(len(keys), bool), np.arange(len(table))
-    ids[is_word] = counts.words.add_counts(words.items())
+    keys, values = (vocab[::2], vocab[1::2]) if isinstance(vocab, list) else (list(vocab), list(vocab.values()))
+    packed, seen = pack_keys("", keys), np.fromiter(values, np.int64, len(keys))
+    text, starts, counts = packed[".text"], packed[".offsets"], PhraseCounts(connectors)
+    table = _core.WordTable.unpack(text, starts, seen)  # an entry's id is its place in `keys`
+    spelled, bounds, _ = counts.words.pack()
+    may_end = np.arange(len(keys) + 1) < len(keys)  # the spare place, here and below, is for UNKNOWN
+    may_end[table.find_spans(spelled, bounds[:-1], bounds[1:]).clip(max=len(keys))] = False
+    is_pair, is_part, readings = np.zeros(len(keys), bool), np.zeros(len(keys) + 1, bool), []
+    for entries, parts in _readings(table, counts.words, text, starts, delimiter.encode("utf-8", TEXT_ERRORS)):
+        first, last = (np.minimum(parts[end], len(keys), dtype=np.intp) for end in (0, -1))
+        real = np.flatnonzero(may_end[first] & may_end[last])
+        pair_entries = entries[real]
+        is_part[first] = is_part[last] = is_pair[pair_entries] = True
+        readings.append((seen[pair_entries], first[real], *(part[real] for part in parts[1:-1]), last[real]))
+    ids = counts.words.absorb(table, ~is_pair | (is_part & may_end)[:-1]).astype(np.int64)
     pairs = [np.empty((3, 0), np.int64)]  # the rows are the prefixes, the last words and the counts
     links = _core.WordTable()  # each link as one number
-    for entries, parts in readings:
-        real = is_word[parts[:, 0]] & is_word[parts[:, -1]]
-        prefixes, *between, last = ids[parts[real].T]
+    for times, first, *between, last in readings:
+        prefixes = ids[first]
         for connector in between:
             numbers = links.encode_integers(prefixes * counts.connectors + connector) >> 1
             prefixes = _core.FIRST_LINK + numbers.astype(np.int64)
-        pairs.append(np.stack([prefixes, last, seen[entries[real]]]))
-        is_pair[entries[real]] = True
-    others = (keys[entry] for entry in np.flatnonzero(~is_pair).tolist())
-    counts.words.add_counts((word, vocab[word]) for word in others if word not in words)
+        pairs.append(np.stack([prefixes, ids[last], times]))
     shorter, inner = np.divmod(np.array(links.keys(), np.int64), counts.connectors)
     counts.links = _core.PairTable(shorter, inner, _core.FIRST_LINK + np.arange(len(links)))
     counts.pairs = _core.PairTable(*np.concatenate(pairs, axis=1))
-    counts.tokens, counts.surplus = tokens, len(counts) - len(vocab)
+    counts.tokens, counts.surplus = tokens, len(counts) - len(keys)
     return counts

@@ -7,7 +7,7 @@ hold objects of any class, such as a user's callback, and they stay inert.
 
 import pickle
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
 import numpy as np
@@ -21,12 +21,14 @@ class RefusedGlobal(pickle.UnpicklingError, ValueError):
     """A pickle is whole, but it holds an object that cannot be imported."""
 
 
-def load(stream: IO[bytes], unwanted: Iterable[str] = ()) -> Any:
+def load(stream: IO[bytes], unwanted: Iterable[str] = (), listed: Mapping[str, str] | None = None) -> Any:
     """Read a pickle of protocol 2 to 5 into plain values and records.
 
     Args:
         stream: The pickle, as an open file.
         unwanted: The names of attributes that are large dicts, and that may be left empty to save time.
+        listed: The names of other such attributes, each with the name of its class. To save hashing their keys, they
+            may be given as a list of each key followed by its value.
 
     Returns:
         The pickled value, with a `Record` for each object in it and a list for each tuple.
@@ -34,7 +36,7 @@ def load(stream: IO[bytes], unwanted: Iterable[str] = ()) -> Any:
     Raises:
         ValueError: The pickle is malformed. Damage can raise other built-in errors too.
     """
-    return _core.InertUnpickler(stream.read(), frozenset(unwanted)).load()
+    return _core.InertUnpickler(stream.read(), frozenset(unwanted), dict(listed or {})).load()
 
 
 def _bytes(value: Any) -> bytes | memoryview:
