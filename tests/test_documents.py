@@ -222,6 +222,17 @@ def test_inference_depends_only_on_the_known_words_and_changes_nothing(mode):
     assert model.similarity_unseen_docs(["unknown"], ["w1"]) == 0
 
 
+@pytest.mark.parametrize("size", [3, 100, 251])
+@pytest.mark.parametrize("dm", [0, 1])
+def test_instruction_sets_infer_alike(simd, monkeypatch, dm, size):
+    model = small(DOCUMENTS, dm=dm, vector_size=size, negative=13, hs=1, epochs=2)
+    texts = [text[: 1 + row] for row, text in enumerate(TEXTS[:11])]
+    vectors = model.infer_vectors(texts)
+    assert_array_equal(vectors, [model.infer_vector(text) for text in texts])
+    monkeypatch.setenv("W2V_SIMD", "portable")
+    np.testing.assert_allclose(vectors, model.infer_vectors(texts), atol=1e-3)
+
+
 def test_inference_prepares_text_as_training_did():
     phrases = Phrases(["New York!"] * 10, min_count=1, threshold=0.1, tokenizer="simple")
     model = small(numbered(["New York!", "?", "Old York."]), phrases=phrases)
