@@ -184,7 +184,8 @@ def _serve(pipe: Any, lifeline: Any) -> None:
             message, result = pipe.recv_bytes(), None
             with suppress(Exception):
                 result = function(pickle.loads(message))
-            sys.stdout.flush()  # what the function printed would be lost when this process is stopped
+            if sys.stdout:  # a Windows program without a console has none
+                sys.stdout.flush()  # what the function printed would be lost when this process is stopped
             pipe.send(result)
 
 

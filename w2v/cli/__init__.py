@@ -1,11 +1,14 @@
 """The `w2v` command. Each subcommand is a module with `add_arguments` and `run`: parse, call, print."""
 
 import argparse
+import errno
 import io
 import logging
 import os
+import stat
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from types import ModuleType
 from typing import NoReturn
 
@@ -30,6 +33,26 @@ def _describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}"
     return " ".join(str(error).splitlines()) or type(error).__name__
+
+
+def _choose_encodings() -> None:
+    """Let the standard streams carry any word."""
+    # Windows gives pipes and redirected files a code page of one script, although its console takes any text.
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        for stream in (sys.stdin, sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                with suppress(io.UnsupportedOperation):  # a program that calls `main` may have read from it already
+                    stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the locale's encoding may lack a word's characters
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Whether the error comes from a pipe that has lost its reader, which Windows reports as an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and (error.errno, error.filename) == (errno.EINVAL, None):
+        with suppress(OSError):
+            return stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -57,8 +80,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.add_arguments(subparser)
         subparser.set_defaults(run=command.run, parser=subparser)
     args = parser.parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # the locale's encoding may lack a word's characters
+    _choose_encodings()
     logging.basicConfig(format="w2v: %(message)s")
     try:
         args.run(args)
@@ -66,10 +88,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("w2v: interrupted", file=sys.stderr)
         return 130
-    except BrokenPipeError:  # a reader such as `head` has all that it wants, which is no error to report
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
     except Exception as error:
+        if _is_closed_pipe(error):  # a reader such as `head` has all that it wants, which is no error to report
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
         print(f"w2v: error: {_describe(error)}", file=sys.stderr)
         return 1
     return 0

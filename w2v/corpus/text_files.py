@@ -10,6 +10,7 @@ from w2v.corpus.source import MOST_READERS, Piece, Reading, Source
 from w2v.corpus.tokenizers import tokenized_pieces
 from w2v.formats.files import File, is_local, is_path, is_replaceable
 from w2v.formats.listing import Kind, Opened, open_each, report_passed_over
+from w2v.formats.system import can_seek
 from w2v.formats.tables import needs_a_column
 from w2v.formats.text import split_lines, whole_lines
 from w2v.parallel import ordered_map
@@ -20,7 +21,7 @@ _BEFORE_BLANK_LINE = re.compile(r"\n(?=[^\S\n]*\n)")
 
 
 def _can_seek(file: Any) -> bool:
-    return not getattr(file, "closed", False) and getattr(file, "seekable", bool)()
+    return not getattr(file, "closed", False) and can_seek(file)
 
 
 def _has_unread(file: Any) -> bool:

@@ -3,8 +3,9 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
+from w2v.formats import system
 from w2v.formats.files import File, is_replaceable, local_path
 
 
@@ -27,7 +28,10 @@ def undone_on_failure(file: File | None) -> Iterator[None]:
         return
     path = os.path.realpath(local_path(file))
     existed = os.path.exists(path)
-    with open(path, "ab", buffering=0) as held:
+    with ExitStack() as stack:
+        if sys.platform == "win32":  # before the file is opened, because its holder may have to remove it
+            stack.enter_context(system.mutex(path))
+        held = stack.enter_context(open(path, "ab", buffering=0))
         if sys.platform != "win32":
             import fcntl
 

@@ -12,6 +12,7 @@ from w2v import _core
 from w2v.arrays import Array, Counts, Key
 from w2v.formats.files import File, name_of, writing
 from w2v.formats.native import local_copy, refusing_damage
+from w2v.formats.system import open_shared
 
 HIERARCHICAL_SOFTMAX, NEGATIVE_SAMPLING, SOFTMAX, ONE_VS_ALL = 1, 2, 3, 4
 CBOW, SKIP_GRAM, SUPERVISED = 1, 2, 3
@@ -189,7 +190,7 @@ def read(file: File, encoding: str = "utf-8", errors: str = "backslashreplace", 
 
 
 def _mapped(path: Path, mode: Literal["r", "c"]) -> Array:
-    with path.open("rb") as stream:
+    with open_shared(path) as stream:
         return np.asarray(np.memmap(stream, np.uint8, mode)) if stream.seek(0, 2) else np.empty(0, np.uint8)
 
 

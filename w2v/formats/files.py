@@ -14,7 +14,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from pathlib import Path
 from typing import IO, Any, TypeGuard, cast
 
-from w2v.formats import archives
+from w2v.formats import archives, system
 from w2v.formats.decompressed import Decompressed, naming_damage
 from w2v.formats.temporary import workspace
 
@@ -23,6 +23,7 @@ type File = PathLike | IO[Any]
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst", ".lz4")
 _ABOUT_THE_DATA = re.compile(r"(.*/)?(readme|licen[cs]e)[^/]*|(.*/)?meta\.json", re.IGNORECASE)
+_FILE_SCHEME = re.compile("^file://(/(?=[A-Za-z]:))?" if sys.platform == "win32" else "^file://")  # file:///C:/data
 _MOST_MEMBERS_SHOWN = 10
 _BYTES_A_WRITE = 1 << 16  # the slowest compressor takes a fraction of a second for this many
 _LARGEST_DRAFT_IN_MEMORY = 1 << 22  # bytes
@@ -35,12 +36,12 @@ def is_path(file: object) -> TypeGuard[PathLike]:
 
 def is_local(file: object) -> TypeGuard[PathLike]:
     """Tell whether `file` names something on this machine: a path, or a `file://` URL."""
-    return is_path(file) and "://" not in os.fspath(file).removeprefix("file://")
+    return is_path(file) and "://" not in os.path.splitdrive(local_path(file))[1]  # C://data is a path on Windows
 
 
 def local_path(file: PathLike) -> str:
     """Return the path that the local name `file` stands for, with `file://` removed and `~` expanded."""
-    return os.path.expanduser(os.fspath(file).removeprefix("file://"))
+    return os.path.expanduser(_FILE_SCHEME.sub("", os.fspath(file)))
 
 
 def is_plain(file: object) -> TypeGuard[PathLike]:
@@ -86,11 +87,12 @@ def _open(file: Any, mode: str) -> AbstractContextManager[IO[bytes]]:
     if not is_path(file):
         raise TypeError(f"expected a path or an open file, not {type(file).__name__}")
     if is_local(file) and not _compression(file):  # importing smart_open takes longer than most commands
-        return open(local_path(file), mode)
+        return (system.open_shared if mode == "rb" else open)(local_path(file), mode)
     import smart_open
 
+    name = str(Path(local_path(file))) if is_local(file) else os.fspath(file)  # it would take C://data for a URL
     # The compression is named outright. Left to infer it, a smart_open that lacks it would pass the bytes through.
-    return smart_open.open(os.fspath(file), mode, compression=_compression(file) or "infer_from_extension")
+    return smart_open.open(name, mode, compression=_compression(file) or "infer_from_extension")
 
 
 @contextmanager
@@ -266,7 +268,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
                 _copy_owners(target, written.fileno())
                 shutil.copystat(target, partial)  # the mode, and extended attributes such as access lists
                 os.utime(partial)
-        partial.replace(target)
+        system.replace(partial, target)
 
 
 @contextmanager
@@ -359,4 +361,4 @@ def _can_overwrite(stream: IO[bytes]) -> bool:
 
         if fcntl.fcntl(raw, fcntl.F_GETFL) & os.O_APPEND:  # as after a shell's >>, which `mode` does not show
             return False
-    return raw.seekable() and "a" not in raw.mode
+    return system.can_seek(raw) and "a" not in raw.mode

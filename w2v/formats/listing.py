@@ -96,15 +96,20 @@ def list_files(files: Any) -> list[File]:
         return [files]
     path = Path(local_path(files))
     if path.is_dir():
-        return list_files([Listed(str(entry)) for entry in sorted(path.iterdir()) if not entry.name.startswith(".")])
+        return _found(entry for entry in path.iterdir() if not entry.name.startswith("."))
     if path.exists() or archive_of(files):
         return [files]
     if not is_pattern(str(path)) or isinstance(files, Listed):
         path.stat()  # so that a missing file is an error before the others are read
-    matches = sorted(map(Path, glob.glob(str(path), recursive=True)))
+    matches = glob.glob(str(path), recursive=True)
     if not matches:
         raise FileNotFoundError(errno.ENOENT, "no file has this name or matches it as a pattern", os.fspath(files))
-    return list(dict.fromkeys(list_files([Listed(str(match)) for match in matches])))  # ** matches folders too
+    return list(dict.fromkeys(_found(map(Path, matches))))  # ** matches folders too
+
+
+def _found(paths: Iterable[Path]) -> list[File]:
+    """The files at or under `paths`, in the same order on every system. Windows would sort paths without their case."""
+    return list_files([Listed(str(path)) for path in sorted(paths, key=lambda path: path.parts)])
 
 
 def suffix_of(name: str) -> str:

@@ -15,6 +15,7 @@ import numpy as np
 from w2v import _core
 from w2v.arrays import Array, aligned_zeros
 from w2v.formats.files import File, is_plain, is_replaceable, local_path, name_of, reading, rewriting
+from w2v.formats.system import open_shared
 from w2v.formats.temporary import unlinked_file
 from w2v.machine import require_memory
 
@@ -207,7 +208,7 @@ def load(path: Path, name: str, mmap: str | None = None) -> Document:
     """
     from safetensors import SafetensorError, safe_open
 
-    with path.open("r+b" if mmap == "r+" else "rb") as stream:
+    with open_shared(path, "r+b" if mmap == "r+" else "rb") as stream:
         stream.seek(0)  # on macOS, a file opened through /dev/fd starts where its other user left off
         with refusing_damage(name):
             try:

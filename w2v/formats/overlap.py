@@ -22,7 +22,10 @@ def _identity(file: File) -> Hashable:
     """A value that all names of one file share, as do the streams that are open on it."""
     if status := _status(file):
         # A terminal or /dev/null stores nothing, so any number of outputs may share it.
-        return object() if stat.S_ISCHR(status.st_mode) else (status.st_dev, status.st_ino)
+        if stat.S_ISCHR(status.st_mode):
+            return object()
+        if status.st_ino:  # on Windows it is 0 for every pipe, and for every file on some network drives
+            return status.st_dev, status.st_ino
     if is_local(file):
         return os.path.normcase(os.path.realpath(local_path(file)))
     return os.fspath(file) if is_path(file) else id(file)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from w2v.compat import gensim_files
 from w2v.formats import fasttext_file, native
 from w2v.formats.files import File, local_path, name_of
+from w2v.formats.system import open_shared
 
 _LOADERS = {
     "vectors": "KeyedVectors.load",
@@ -39,8 +40,9 @@ def load_document(file: File, kinds: Collection[str] = _LOADERS, mmap: str | Non
         OSError: The file cannot be read or mapped.
     """
     name = name_of(file)
-    with native.local_copy(file, mmap) as path, path.open("rb") as stream:
-        head = stream.peek(fasttext_file.HEAD_SIZE)
+    with native.local_copy(file, mmap) as path, open_shared(path) as stream:
+        head = stream.read(fasttext_file.HEAD_SIZE)
+        stream.seek(0)
         if native.is_native(head):
             document = native.load(path, name, mmap)
         elif fasttext_file.is_fasttext(head):  # before pickles, because the oldest of these can start like one

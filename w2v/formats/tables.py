@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 from w2v.extras import import_extra
 from w2v.formats.cells import choose_column, listed
@@ -28,12 +28,12 @@ class Table(Protocol):
 
 
 class _Parquet:
-    def __init__(self, path: str, name: str) -> None:
+    def __init__(self, source: str | IO[bytes], name: str) -> None:
         self._name = name
         with self._naming_damage():
             # With a buffer, Arrow reads a page at a time, and not a whole row group, which may be the whole file.
             parquet = import_extra("pyarrow.parquet", "arrow")
-            self.file = parquet.ParquetFile(path, buffer_size=CHUNK, pre_buffer=False)
+            self.file = parquet.ParquetFile(source, buffer_size=CHUNK, pre_buffer=False)
             self.names = self.file.schema_arrow.names
 
     @contextmanager
@@ -76,12 +76,12 @@ def open_table(opened: Opened, wanted: Sequence[str | int] = ()) -> Iterator[Tab
     else:
         with ExitStack() as stack:
             if is_plain(opened.file) and is_replaceable(opened.file):
-                path: Any = local_path(opened.file)
+                source: Any = local_path(opened.file)
             else:  # Parquet is read from its end, which a stream cannot do
-                copy, path = stack.enter_context(unlinked_file())
-                shutil.copyfileobj(opened, copy)
-                copy.seek(0)
-            table = _Parquet(os.fspath(path), opened.name)
+                source, _ = stack.enter_context(unlinked_file())
+                shutil.copyfileobj(opened, source)
+                source.seek(0)
+            table = _Parquet(source, opened.name)
             with table.file:
                 yield table
 

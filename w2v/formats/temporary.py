@@ -13,6 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from w2v.formats import system
+
 _LONGEST_SAVE = 24 * 3600  # seconds
 
 
@@ -29,7 +31,7 @@ def unlinked_file() -> Iterator[tuple[IO[bytes], Path]]:
     """Make a temporary file that has no name in any folder, so that it vanishes however the process ends.
 
     Yields:
-        The open file, and a path by which this process can open it a second time.
+        The open file, and a path by which this process can open it a second time, with `system.open_shared`.
     """
     with tempfile.TemporaryFile() as stream:
         yield stream, Path(stream.name if isinstance(stream.name, str) else f"/dev/fd/{stream.fileno()}")
@@ -84,11 +86,10 @@ def _system_lock(folder: Path, wait: bool) -> Iterator[None]:
 
     Without `wait`, it raises an OSError if someone else holds the lock, or if the system has no such locks.
     """
-    if sys.platform == "win32":  # Windows has no flock, but it refuses to remove or replace a file that is in use
-        if not wait:
-            raise BlockingIOError
-        folder.mkdir(exist_ok=True)
-        yield
+    if sys.platform == "win32":
+        with system.mutex(folder, wait):
+            folder.mkdir(exist_ok=True)
+            yield
         return
     import fcntl
 
