@@ -102,6 +102,8 @@ free-threaded: wheel
 	W2V_CFLAGS=-O1 $(PIP) --python build/free-threaded $(INSTALL_SOURCE)
 	build/free-threaded/bin/python tests/check_wheel.py
 
+include tests/ports/targets.mk
+
 environment: .venv/gensim .venv/built
 
 $(BIN)/python:

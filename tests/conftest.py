@@ -4,8 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from tests import without_gensim
 from w2v import _core
 from w2v.cli import main
+
+without_gensim.stand_in_if_absent()
 
 
 @pytest.fixture(params=_core.INSTRUCTION_SETS)
