@@ -138,6 +138,17 @@ def test_phrases_keep_the_lines(cli):
 def test_demo(cli):
     out = cli("demo").out
     assert re.search(r"[\d,]+ words/s", out) and re.search(r"^socket +\w+, ", out, re.MULTILINE)
+    assert Path("w2v-demo/stdlib.png").read_bytes().startswith(b"\x89PNG")
+    Path("corpus.txt").write_text("The red fox runs.\n" * 50)
+    suggested = re.findall(r"^  w2v (.*)", out, re.MULTILINE)
+    assert len(suggested) == 3 and all(cli(*command.split()).out for command in suggested)
+
+
+def test_the_demo_does_without_matplotlib(cli, monkeypatch):
+    monkeypatch.setattr("w2v.cli.demo.standard_library", lambda: S)
+    monkeypatch.setitem(sys.modules, "matplotlib.font_manager", None)
+    assert "'plot' extra" in cli("demo", "a", "-o", "a/b").out
+    assert [path.name for path in Path("a/b").iterdir()] == ["stdlib.w2v"]
 
 
 def test_word2vec_writes_the_originals_files(cli, corpus):

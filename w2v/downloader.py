@@ -8,7 +8,6 @@ chooses another.
 import csv
 import logging
 import os
-import sys
 import time
 from importlib import resources
 from pathlib import Path
@@ -17,6 +16,7 @@ from typing import Any, Literal, NotRequired, TypedDict, overload
 from w2v.corpus.readers import Text8Corpus
 from w2v.formats.files import replacing, require_writable
 from w2v.formats.temporary import workspace
+from w2v.training.progress import is_watched
 from w2v.vectors.any_format import open_vectors
 from w2v.vectors.keyed_vectors import KeyedVectors
 
@@ -285,11 +285,6 @@ def _status_of(error: OSError) -> int | None:
     return getattr(getattr(error, "response", None), "status_code", None)
 
 
-def _is_watched() -> bool:
-    """Whether someone would see a progress bar: on a terminal, or in a notebook, whose output is not a terminal."""
-    return sys.stderr is not None and (sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel"))
-
-
 def _download_the_rest(url: str, path: Path, size: int) -> None:
     """Makes one request for the bytes that the file at `path` lacks, and appends them."""
     import pooch
@@ -305,7 +300,7 @@ def _download_the_rest(url: str, path: Path, size: int) -> None:
 
     start = path.stat().st_size
     download = pooch.HTTPDownloader(
-        progressbar=_is_watched(),
+        progressbar=is_watched(),
         chunk_size=_CHUNK,
         headers={"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {}),
         hooks={"response": before_the_body},

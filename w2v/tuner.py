@@ -15,6 +15,7 @@ from w2v.corpus.encoded import read_once
 from w2v.extras import import_extra
 from w2v.models import Word2Vec
 from w2v.settings import Settings, real_number, whole_number
+from w2v.training.progress import is_watched
 from w2v.training.tables import keep_chances
 
 logger = logging.getLogger(__name__)
@@ -180,7 +181,7 @@ def tune(
         space: The settings to search, each with a list of choices or a tuple (low, high). A range of positive numbers
             has a logarithmic scale. By default they are sg, window, negative, ns_exponent, sample and epochs.
         model_class: `Word2Vec`, `FastText` or a subclass of yours.
-        progress: Whether to show a progress bar with the best score; by default, only on a terminal.
+        progress: Whether to show a progress bar with the best score; by default, on a terminal or in a notebook.
         fixed: Arguments that every model gets, such as `min_count` or `tokenizer`. These are not searched.
 
     Returns:
@@ -208,8 +209,8 @@ def tune(
     blank = model_class(**fixed)  # this checks the arguments, before any time is spent on reading
     fixed |= {"tokenizer": blank.tokenizer, "seed": blank.seed}
 
-    best, rows, shown = None, list[dict[str, Any]](), None if progress is None else not progress
-    with _quietly(optuna), tqdm(total=seconds, disable=shown, bar_format="{l_bar}{bar}| {elapsed}{postfix}") as bar:
+    best, rows, hidden = None, list[dict[str, Any]](), not (is_watched() if progress is None else progress)
+    with _quietly(optuna), tqdm(total=seconds, disable=hidden, bar_format="{l_bar}{bar}| {elapsed}{postfix}") as bar:
         search = _Search(optuna, space, fixed)
         encoded, census = read_once(corpus, fixed)
         clock, longest = _Clock(deadline, census.words.counts()), seconds * _LONGEST_SHARE

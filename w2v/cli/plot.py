@@ -10,7 +10,7 @@ from w2v.models import Word2Vec
 def add_arguments(parser: ArgumentParser) -> None:
     """Add this command's arguments to `parser`."""
     options.add_vectors(parser)
-    parser.add_argument("words", nargs="*", help="(default: the 100 commonest in a picture, and all for the Projector)")
+    parser.add_argument("words", nargs="*", help="(default: clusters of common words; all words for the Projector)")
     parser.add_argument("-o", "--output", help="the picture: .png, .svg or .pdf")
     parser.add_argument("-n", "--topn", type=int, default=8, help="neighbours of each word (default: 8)")
     parser.add_argument("--loss", action="store_true", help="draw the loss of each epoch instead")
@@ -29,6 +29,6 @@ def run(args: Namespace) -> None:
     vectors = options.vectors_of(args)
     words = options.keys_of(vectors, args.words)
     if args.output:
-        plot.plot_words(vectors, words or vectors.index_to_key[:100], args.output, args.topn if words else 0)
+        plot.plot_words(vectors, words or None, args.output, args.topn)
     if args.projector:
         plot.write_projector(vectors, args.projector, plot.neighbourhoods(vectors, words, args.topn) if words else None)

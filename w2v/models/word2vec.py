@@ -84,7 +84,7 @@ class Word2Vec(Model, OlderModelNames):
         attributes: A mapping, or a function, from a token to a list of its attributes, such as a brand and a category.
             Tokens then learn from others with the same attributes, and `wv.vector_from` places a new one.
         own_weight: With `attributes`, the weight of a token's own row in its vector. Its attributes share the rest.
-        progress: Whether to show a progress bar; by default, only on a terminal.
+        progress: Whether to show a progress bar; by default, on a terminal or in a notebook.
         hashfxn, batch_words: These tune gensim's internals and have no effect.
 
     Attributes:

@@ -40,7 +40,7 @@ def finish_run(run: Run, backend: Backend, journal: Journal, hooks: Hooks, progr
         backend: What holds the corpus and does the arithmetic.
         journal: Where to record each epoch.
         hooks: The way to the weights and the callbacks.
-        progress: Whether to show a progress bar. None shows one on a terminal.
+        progress: Whether to show a progress bar. None shows one on a terminal or in a notebook.
 
     Returns:
         The tokens trained on, and the tokens read.

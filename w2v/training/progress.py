@@ -7,12 +7,17 @@ from contextlib import contextmanager
 _FEWEST_WORDS = 100_000
 
 
+def is_watched() -> bool:
+    """Return whether someone would see a progress bar: on a terminal, or in a notebook, which is not a terminal."""
+    return sys.stderr is not None and (sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel"))
+
+
 @contextmanager
 def progress_bar(shown: bool | None, label: str, done: int, total: int) -> Iterator[Callable[[int], object]]:
     """Show a bar for the length of a `with` block.
 
     Args:
-        shown: Whether to show it. None shows it on a terminal, unless the job is tiny.
+        shown: Whether to show it. None shows it on a terminal or in a notebook, unless the job is tiny.
         label: The text in front of the bar.
         done: The words that were done before the block.
         total: The words in the whole job, or 0 if that is not known.
@@ -20,8 +25,7 @@ def progress_bar(shown: bool | None, label: str, done: int, total: int) -> Itera
     Yields:
         A function to call with each further number of words done.
     """
-    on_terminal = sys.stderr is not None and sys.stderr.isatty()
-    if not (shown or (shown is None and on_terminal and not 0 < total < _FEWEST_WORDS)):
+    if not (shown or (shown is None and is_watched() and not 0 < total < _FEWEST_WORDS)):
         yield lambda words: None
         return
     from tqdm import tqdm
