@@ -1,12 +1,15 @@
 """Runs csrc/reference.c, the plain loop that makes one prediction at a time."""
 
 import ctypes
+import os
 import subprocess
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from tests.helpers import ROOT
 from w2v import Word2Vec, _core
@@ -27,10 +30,13 @@ class PlainModel(ctypes.Structure):
 
 @cache
 def _plain_train():
+    if sys.platform == "win32":
+        pytest.skip("compiles the plain loop as a Unix library")
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder, "reference.so")
+        compiler = os.environ.get("CC", "cc")
         flags = ["-std=c11", "-O3", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"]
-        subprocess.run(["cc", *flags, ROOT / "csrc/reference.c", "-o", library, "-lm"], check=True)
+        subprocess.run([compiler, *flags, ROOT / "csrc/reference.c", "-o", library, "-lm"], check=True)
         function = ctypes.CDLL(str(library)).plain_train
     function.argtypes = ctypes.POINTER(PlainModel), ctypes.c_void_p, ctypes.c_int64, ctypes.c_float
     function.restype = None

@@ -16,6 +16,9 @@ from itertools import count
 import numpy as np
 import psutil
 import pytest
+
+pytest.importorskip("ray")
+
 import ray
 from ray.cluster_utils import Cluster
 

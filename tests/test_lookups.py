@@ -8,6 +8,7 @@ import pytest
 
 from tests.helpers import ROOT, keyed, random_keyed
 from tests.test_queries import QUERIES, assert_close
+from tests.without_gensim import needs_gensim
 from w2v import KeyedVectors
 
 # Each takes the vectors, the key under test and another key.
@@ -155,6 +156,7 @@ def filled_like(kind, source):
     return result
 
 
+@needs_gensim
 @pytest.mark.parametrize("number", [0, 1, 2, 3, 6, 7, 8, 14, 16, 17, 20, 21, 22, 23, 25])
 def test_q5_an_overridden_get_vector_is_honoured_as_in_gensim(number):
     source = random_keyed(700, 12)

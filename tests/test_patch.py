@@ -13,6 +13,9 @@ from gensim.models.doc2vec import TaggedDocument
 
 import w2v
 from tests.helpers import S
+from tests.without_gensim import needs_gensim
+
+pytestmark = needs_gensim
 
 
 def test_gensims_names_become_ours_until_it_is_undone():

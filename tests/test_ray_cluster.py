@@ -7,6 +7,9 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+
+pytest.importorskip("ray")
+
 import ray
 
 from w2v.backends.ray.cluster import connected, offline

@@ -3,7 +3,6 @@
 import io
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import time
@@ -163,7 +162,6 @@ def test_a_full_disk_leaves_the_old_file(tmp_path, method):
     assert [(entry.name, entry.read_text()) for entry in tmp_path.iterdir()] == [("v", "old")]
 
 
-@posix
 def test_a_killed_save_leaves_a_whole_file_and_nothing_that_piles_up(tmp_path):
     code = """if True:
         import sys
@@ -179,7 +177,7 @@ def test_a_killed_save_leaves_a_whole_file_and_nothing_that_piles_up(tmp_path):
         ) as process:
             process.stdout.readline()
             time.sleep(delay)
-            process.send_signal(signal.SIGKILL)
+            process.kill()
         assert len(KeyedVectors.load(tmp_path / "v")) == 5000
     keyed(a=[1]).save(tmp_path / "v")
     assert [entry.name for entry in tmp_path.iterdir()] == ["v"]

@@ -19,13 +19,15 @@ endef
 build/ports/core.c: $(filter w2v/%,$(SOURCES)) | .venv/tools
 	mkdir -p $(@D) && $(BIN)/python -m cython w2v/_core.pyx -o $@
 
-# Ray is left out, because its tests are slow ones.
+# Ray is left out, so its tests skip. A cluster is too much for an emulator.
 build/ports/requirements.txt: pyproject.toml | .venv/tools
 	mkdir -p $(@D) && $(PIP) wheel --no-deps --wheel-dir $(@D) jieba
 	$(REQUIREMENTS) dependencies extras | grep -v ^ray > $@
 
 # NumPy needs functions that Wine's own C runtime lacks, so Microsoft's is preferred. It comes with this Python.
-WINE := WINEPREFIX=$(CURDIR)/build/windows/wine WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml=" wine
+# WMI is turned off, because Python's queries to it crash Wine 8. So are the debugger and the installers of add-ons.
+WINE := WINEPREFIX=$(CURDIR)/build/windows/wine WINEDEBUG=-all \
+	WINEDLLOVERRIDES="ucrtbase=n,b;wbemprox,winedbg.exe,mscoree,mshtml=" wine
 MINGW := x86_64-w64-mingw32-gcc
 
 # pip reads the conditions on requirements for this machine, so those that hold only on Windows are named here.

@@ -1,8 +1,8 @@
 """Temporary files and folders that do not pile up when a process is killed."""
 
 import os
-import platform
 import shutil
+import socket
 import sys
 import tempfile
 import threading
@@ -50,7 +50,7 @@ def workspace(target: Path) -> Iterator[Path]:
     Yields:
         The folder.
     """
-    host = f".w2v-{zlib.crc32(platform.node().encode()):08x}"
+    host = f".w2v-{zlib.crc32(socket.gethostname().encode()):08x}"  # on Windows, platform.node() would query WMI
     folder = target.with_name(f"{host}{zlib.crc32(os.fsencode(target.name)):08x}.partial")
     while folder in _this_thread.folders:
         # A signal handler is saving in the middle of another save, which cannot let go until the handler returns.
