@@ -26,6 +26,7 @@ add_gensim = cp -R .venv/conda/lib/python$(VERSION)/site-packages/. $(1)/lib/pyt
 
 demo: .venv/built
 	$(BIN)/w2v demo
+	@echo "To put w2v on your path first, type:  . $(BIN)/activate"
 
 test: environment
 	$(BIN)/python -m pytest $(ARGS)
@@ -110,7 +111,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/built: pyproject.toml $(SOURCES) | $(BIN)/python
-	$(PIP) install -e .
+	$(PIP) install -e ".[plot]"
 	touch $@
 
 .venv/tools: pyproject.toml | $(BIN)/python
