@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,14 @@ def topic_purity(vectors):
 def write_corpus(path, sentences, encoding="utf-8"):
     path.write_text("".join(" ".join(sentence) + "\n" for sentence in sentences), encoding)
     return path
+
+
+def symlink(path, target):
+    """Make a symbolic link, or skip the test. Windows needs a privilege for it, and Wine 8 only pretends."""
+    with suppress(OSError):
+        path.symlink_to(target)
+    if not path.is_symlink():
+        pytest.skip("cannot make symbolic links")
 
 
 def python(code, *args, **options):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import ROOT, keyed, small, topics, write_corpus
+from tests.helpers import ROOT, keyed, small, symlink, topics, write_corpus
 from w2v import FrozenPhrases, KeyedVectors, LineSentence
 from w2v.cli import main
 from w2v.formats.text import printable
@@ -21,9 +21,7 @@ def files(cli, tmp_path):
     Path("folder").mkdir()
     for name in ("corpus.txt", "folder/part.txt"):
         write_corpus(tmp_path / name, topics(50))
-    Path("soft").symlink_to("corpus.txt")
     Path("hard").hardlink_to("corpus.txt")
-    Path("dangling").symlink_to("new")
     Path("model.wv.vectors.npy").touch()
     model = small(topics(50))
     model.save("model")
@@ -52,6 +50,9 @@ def files(cli, tmp_path):
     ],
 )
 def test_s4_no_output_replaces_an_input_or_another_output(cli, files, args):
+    for link, target in (("soft", "corpus.txt"), ("dangling", "new")):
+        if link in args:
+            symlink(Path(link), target)
     before = files()
     assert "be lost" in cli(*args.split(), status=1).err
     assert files() == before

@@ -71,7 +71,7 @@ def test_resume(cli, corpus):
 @pytest.mark.parametrize(
     ("args", "status", "cause"),
     [
-        ("train missing.txt -o m", 1, "missing.txt: No such file"),
+        ("train missing.txt -o m", 1, "missing.txt: " + ("" if sys.platform == "win32" else "No such file")),
         ("train corpus.txt -o nowhere/m", 1, "no folder"),
         ("train corpus.txt -o corpus.txt", 1, "also an input"),
         ("train corpus.txt -o m --window 0", 1, "window"),

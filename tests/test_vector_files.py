@@ -16,6 +16,7 @@ from tests.helpers import (
     keyed,
     needs_shared,
     random_keyed,
+    symlink,
 )
 from w2v import KeyedVectors
 from w2v.formats import evaluation_sets, vector_reader, vector_writer
@@ -303,10 +304,8 @@ def test_r4_only_the_decompressors_errors_blame_the_compression(load):
 def test_s4_vectors_and_counts_cannot_share_a_file(tmp_path, append):
     kv, path = random_keyed(2, 2), tmp_path / "v"
     kv.expandos["count"] = np.array([2, 1])
-    (tmp_path / "soft").symlink_to(path)
-    for other in (path, tmp_path / "soft"):
-        with pytest.raises(ValueError, match="same file"):
-            kv.save_word2vec_format(path, fvocab=other, append=append)
+    with pytest.raises(ValueError, match="same file"):
+        kv.save_word2vec_format(path, fvocab=path, append=append)
     path.write_text("old")
     (tmp_path / "hard").hardlink_to(path)
     with path.open("ab") as stream:
@@ -314,6 +313,10 @@ def test_s4_vectors_and_counts_cannot_share_a_file(tmp_path, append):
             with pytest.raises(ValueError, match="same file"):
                 kv.save_word2vec_format(path, fvocab=other, append=append)
     assert path.read_text() == "old"
+    path.unlink()
+    symlink(tmp_path / "soft", path)
+    with pytest.raises(ValueError, match="same file"):
+        kv.save_word2vec_format(path, fvocab=tmp_path / "soft", append=append)
 
 
 def test_s8_text_keeps_the_precision_of_doubles(tmp_path):

@@ -1,6 +1,7 @@
 """fastText's .bin files, as plain values. docs/formats.md describes the layout."""
 
 import struct
+import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -174,9 +175,17 @@ def read(file: File, encoding: str = "utf-8", errors: str = "backslashreplace", 
     """
     if mmap not in ("r", "c"):
         raise ValueError(f"mmap must be 'r' or 'c', not {mmap!r}")
-    name = name_of(file)
     with local_copy(file) as path:
-        cursor = _Cursor(_mapped(path, "r" if mmap == "r" else "c"))
+        try:
+            return _contents(_Cursor(_mapped(path, "r" if mmap == "r" else "c")), name_of(file), encoding, errors)
+        except Exception as error:
+            # The error's frames would keep the file mapped, and on Windows a sound copy could not be written over it.
+            for each in filter(None, (error, error.__cause__)):
+                traceback.clear_frames(each.__traceback__)
+            raise
+
+
+def _contents(cursor: _Cursor, name: str, encoding: str, errors: str) -> FastTextFile:
     if not is_fasttext(cursor.rest[:HEAD_SIZE].tobytes()):
         raise ValueError(
             f"{name} is cut short or damaged, or is not a fastText model. "
