@@ -73,6 +73,10 @@ def test_p1_a_failure_in_a_process_reaches_the_caller(eager, tmp_path, fail, err
         built(corpus(), tokenizer=noting(lambda line: fail() if line == "fail" else [line], tmp_path), workers=2)
 
 
+def test_a_job_that_ends_before_its_processes_have_started_does_not_hang(eager):
+    assert list(processes.process_map(abs, [-1, -2], workers=2)) == [1, 2]
+
+
 def test_p1_a_tokenizer_that_cannot_be_pickled_trains(eager):
     lock = threading.Lock()
 

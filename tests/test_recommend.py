@@ -175,7 +175,7 @@ def test_files_of_attributes(tmp_path):
     frame.to_parquet(tmp_path / "a.parquet")
     for name in ("a.csv", "a.parquet"):
         assert read_attributes(tmp_path / name, Reading()) == {"7": ["brand:Acme Co"], "8": ["size:2"]}
-    (tmp_path / "a.txt").write_text("\ufeff7 soap\r\n\r\n8\tsoap red\r\n7 blue\r\n")
+    (tmp_path / "a.txt").write_text("\ufeff7 soap\r\n\r\n8\tsoap red\r\n7 blue\r\n", "utf-8", newline="")
     assert read_attributes(tmp_path / "a.txt", Reading()) == {"7": ["soap", "blue"], "8": ["soap", "red"]}
 
 

@@ -186,7 +186,7 @@ def test_limits_are_refused_within_a_second_under_a_memory_cap(call, figures):
 
 @pytest.mark.parametrize("spelling", ["~/v.txt", "file://{}/v.txt"])
 def test_every_spelling_of_a_local_file_is_appended_to_and_replaced_safely(tmp_path, monkeypatch, spelling):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE" if sys.platform == "win32" else "HOME", str(tmp_path))
     name = spelling.format(tmp_path)
     keyed(a=[1]).save_word2vec_format(name, write_header=False)
     keyed(b=[2]).save_word2vec_format(name, write_header=False, append=True)

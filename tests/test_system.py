@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 from pathlib import Path
 
@@ -35,6 +36,12 @@ def test_a_file_that_another_program_holds_is_refused_and_stays_whole(tmp_path):
     with path.open("rb"), pytest.raises(PermissionError, match="open in a program"):
         keyed(a=[2]).save(path)
     assert KeyedVectors.load(path)["a"] == 1 and os.listdir(tmp_path) == ["vectors"]
+
+
+def test_an_open_temporary_file_can_be_saved_to_by_its_name(tmp_path):
+    with tempfile.NamedTemporaryFile(dir=tmp_path) as file:
+        keyed(a=[1]).save(file.name)
+        assert KeyedVectors.load(file.name)["a"] == 1
 
 
 def test_a_second_user_of_a_workspace_waits_and_a_neighbour_leaves_it_alone(tmp_path):

@@ -23,11 +23,20 @@ class _Absent(ModuleType):
     def __call__(self, *args, **kwargs):
         pytest.skip(REASON, allow_module_level=True)
 
-    __iter__ = __len__ = __call__
+    __iter__ = __len__ = __mro_entries__ = __call__
+
+
+class _SkipAtImport:
+    """A finder for the modules of gensim that have no stand-in."""
+
+    def find_spec(self, name, *_):
+        if name.startswith("gensim."):
+            pytest.skip(REASON, allow_module_level=True)
 
 
 def stand_in_if_absent():
     if not HAS_GENSIM:
+        sys.meta_path.append(_SkipAtImport())
         for name in ("", ".models", ".models.doc2vec", ".test", ".test.utils", ".utils"):
             module = sys.modules[f"gensim{name}"] = _Absent(f"gensim{name}")
-            module.__spec__ = ModuleSpec(module.__name__, None)
+            module.__spec__, module.__path__ = ModuleSpec(module.__name__, None), []

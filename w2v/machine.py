@@ -74,6 +74,20 @@ def usable_cores() -> int:
     return math.ceil(min(os.process_cpu_count() or 1, _container_limit("cpu")))
 
 
+def _memory_limit() -> float:
+    """The most bytes that this process can have without swapping."""
+    if sys.platform == "win32":
+        import ctypes
+
+        status = (ctypes.c_uint64 * 8)(64)  # a MEMORYSTATUSEX: first its own size, and then the physical memory
+        return status[1] if ctypes.windll.kernel32.GlobalMemoryStatusEx(status) else math.inf
+    import resource
+
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    address_space = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return min(installed, _container_limit("memory"), address_space if address_space > 0 else math.inf)
+
+
 def require_memory(needed: int, purpose: str) -> None:
     """Refuse at once what could only end in swapping or in the process being killed.
 
@@ -84,14 +98,7 @@ def require_memory(needed: int, purpose: str) -> None:
     Raises:
         MemoryError: That is more than the machine, the container or the address space allows.
     """
-    if sys.platform == "win32":  # Windows does not overcommit, so the allocation itself fails
-        return
-    import resource
-
-    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    address_space = resource.getrlimit(resource.RLIMIT_AS)[0]
-    limit = min(installed, _container_limit("memory"), address_space if address_space > 0 else math.inf)
-    if needed > limit:
+    if needed > (limit := _memory_limit()):
         raise MemoryError(
             f"{purpose} would take {needed / 1e9:,.1f} GB, and this process can have {limit / 1e9:,.1f} GB"
         )

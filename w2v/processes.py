@@ -152,10 +152,16 @@ class _Helper:
 
     def try_out(self, function: bytes, item: Any) -> Any:
         """Send the pickled `function`. Returns its result for `item`, or None if it does not work there."""
+        from multiprocessing.connection import wait
+
         try:
+            # On Windows, the pipe would never break if the process ended before it had taken over its end.
+            if self._pipe not in wait([self._pipe, self._process.sentinel]):
+                return None
+            self._pipe.recv_bytes()
             self._pipe.send_bytes(function)
             return self.call(item)
-        except OSError:
+        except EOFError, OSError:
             return None
 
     def call(self, item: Any) -> Any:
@@ -179,6 +185,7 @@ def _serve(pipe: Any, lifeline: Any) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _die_with_parent(lifeline)
     with suppress(Exception):
+        pipe.send_bytes(b"started")
         function = pickle.loads(pipe.recv_bytes())
         while True:
             message, result = pipe.recv_bytes(), None

@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import os
+import shutil
 import stat
 import sys
 from collections.abc import Iterator
@@ -61,7 +62,8 @@ def replace(new: Path, old: Path) -> None:
     """Rename a file over another, which whoever has it open or mapped goes on seeing.
 
     Windows cannot overwrite a file that is in use, but it can rename one that `open_shared` opened. So there the old
-    file first moves to a hidden name, from which it vanishes when its last user lets go.
+    file first moves to a hidden name, from which it vanishes when its last user lets go. An empty file has
+    nothing to lose, so it is filled in place: programs often save to the name of an open `NamedTemporaryFile`.
 
     Args:
         new: The file to rename.
@@ -73,15 +75,23 @@ def replace(new: Path, old: Path) -> None:
     try:
         new.replace(old)
     except PermissionError:
-        if sys.platform != "win32" or not old.is_file():
-            raise
-        aside = old.with_name(f".w2v-{uuid4().hex}.replaced")
+        if sys.platform == "win32" and old.is_file():
+            return _replace_in_use(new, old)
+        raise
+
+
+if sys.platform == "win32":
+
+    def _replace_in_use(new: Path, old: Path) -> None:
         try:
-            old.rename(aside)
+            _swap(new, old) if old.stat().st_size else _fill(new, old)
         except PermissionError as error:
             raise PermissionError(
                 f"cannot replace {old}: it is open in a program, or protected. Close it, or save under another name"
             ) from error
+
+    def _swap(new: Path, old: Path) -> None:
+        aside = old.rename(old.with_name(f".w2v-{uuid4().hex}.replaced"))
         try:
             new.rename(old)
         except BaseException:
@@ -91,8 +101,14 @@ def replace(new: Path, old: Path) -> None:
         with suppress(OSError):
             os.close(os.open(aside, os.O_RDONLY | os.O_TEMPORARY))
 
-
-if sys.platform == "win32":
+    def _fill(new: Path, old: Path) -> None:
+        with new.open("rb") as source, open(old, "r+b", buffering=0, opener=_shared_descriptor) as target:
+            try:
+                shutil.copyfileobj(source, target)
+                os.fsync(target.fileno())
+            except BaseException:
+                target.truncate(0)
+                raise
 
     @contextmanager
     def mutex(path: str | Path, wait: bool = True) -> Iterator[None]:
