@@ -3,6 +3,7 @@
 import struct
 import traceback
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple, Protocol
@@ -156,6 +157,21 @@ class _Cursor:
         return self.take(4 * rows * size, part).view("<f4").reshape(rows, size)
 
 
+@contextmanager
+def unmapping_on_refusal() -> Iterator[None]:
+    """Decorate a loader, so that its ValueError does not keep the file mapped through the frames of its traceback.
+
+    Windows would not let a sound copy be written over the file for as long as the error is kept, as a notebook does.
+    """
+    try:
+        yield
+    except ValueError as error:
+        for each in filter(None, (error, error.__cause__)):
+            traceback.clear_frames(each.__traceback__)
+        raise
+
+
+@unmapping_on_refusal()
 def read(file: File, encoding: str = "utf-8", errors: str = "backslashreplace", mmap: str = "r") -> FastTextFile:
     """Open a .bin file. Its words are read, and its matrices are mapped, so that only the rows in use cost memory.
 
@@ -175,17 +191,9 @@ def read(file: File, encoding: str = "utf-8", errors: str = "backslashreplace", 
     """
     if mmap not in ("r", "c"):
         raise ValueError(f"mmap must be 'r' or 'c', not {mmap!r}")
+    name = name_of(file)
     with local_copy(file) as path:
-        try:
-            return _contents(_Cursor(_mapped(path, "r" if mmap == "r" else "c")), name_of(file), encoding, errors)
-        except Exception as error:
-            # The error's frames would keep the file mapped, and on Windows a sound copy could not be written over it.
-            for each in filter(None, (error, error.__cause__)):
-                traceback.clear_frames(each.__traceback__)
-            raise
-
-
-def _contents(cursor: _Cursor, name: str, encoding: str, errors: str) -> FastTextFile:
+        cursor = _Cursor(_mapped(path, "r" if mmap == "r" else "c"))
     if not is_fasttext(cursor.rest[:HEAD_SIZE].tobytes()):
         raise ValueError(
             f"{name} is cut short or damaged, or is not a fastText model. "

@@ -142,6 +142,7 @@ def _other_branch(nodes: Array) -> Array:
     return -nodes
 
 
+@fasttext_file.unmapping_on_refusal()
 def load_facebook_model(path: File, encoding: str = "utf-8") -> FastText:
     """Open a .bin file that fastText, gensim or w2v wrote, as a model that can go on training.
 

@@ -256,6 +256,7 @@ class FastTextKeyedVectors(ComposedVectors[Ngrams]):
         return self.get_mean_vector(sentence)
 
 
+@fasttext_file.unmapping_on_refusal()
 def load_facebook_vectors(path: File, encoding: str = "utf-8") -> FastTextKeyedVectors:
     """Open the vectors of a .bin file that fastText, gensim or w2v wrote.
 
