@@ -1,4 +1,4 @@
-"""One epoch of the whole `Word2Vec(corpus_file=...)` call in each library, changing one thing at a time."""
+"""One epoch of the whole call with `corpus_file` in each library, changing one thing at a time."""
 
 import argparse
 from collections.abc import Callable
@@ -25,6 +25,8 @@ CELLS: dict[str, tuple[Callable[[], Path], dict[str, Any]]] = {
     "walks": (corpora.cora, {}),
     "two-words": (corpora.two_word_sentences, {}),
     "one-line": (corpora.one_line, {}),
+    "fasttext": (_english, {"model": "FastText"}),
+    "doc2vec": (_english, {"model": "Doc2Vec"}),
     "zipf": (corpora.zipf, {"min_count": 1}),
 }
 
@@ -34,7 +36,9 @@ def seconds(name: str, cell: str, mode: str) -> float:
     if (name, cell) == ("gensim", "one-line"):  # of one long line, it trains on 20,000 words a worker and stops
         corpus = corpora.english
     parameters = {"corpus_file": str(corpus()), "epochs": 1, "workers": 2} | MODES[mode] | changes
-    model_class = library(name).Word2Vec
+    model_class = getattr(library(name), parameters.pop("model", "Word2Vec"))
+    if cell == "doc2vec":
+        parameters["dm"] = 1 - parameters.pop("sg")
     return measure.seconds(lambda: model_class(**parameters), patience=1)
 
 

@@ -10,6 +10,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 import w2v
 from bench import corpora, measure, scores, vectors
 
@@ -18,10 +21,16 @@ COMMANDS = [
     "--version",
     "demo",
     "train corpus.txt -o out.w2v --epochs 1",
+    "train corpus.txt -o out.w2v --epochs 1 --min-n 3",
+    "train corpus.txt -o out.w2v --epochs 1 --kind text",
+    "train corpus.txt -o out.w2v --epochs 1 --update start.w2v",
+    "recommend shop.w2v the of",
+    "similar subwords.w2v compnay",
     "similar kv.w2v king",
     "analogy kv.w2v man king woman",
     "evaluate kv.w2v questions.txt",
     "convert kv.w2v out.bin",
+    "convert kv.w2v out.parquet",
     "phrases corpus.txt -o out.txt",
     "plot kv.w2v king queen -o out.png",
     "info kv.w2v",
@@ -46,18 +55,35 @@ METHODS = {
         evaluate_word_pairs(pairs); save('out.w2v'); load('kv.w2v'); save_word2vec_format('out.bin', binary=True);
         load_word2vec_format('kv.bin', binary=True); build_index().save('index'); load_index('index');
         intersect_word2vec_format('kv.bin', binary=True); unit_normalize_all(); sort_by_descending_frequency();
-        resize_vectors(); add_vector(f'new{len(kv)}', vector); add_vectors(words, kv[words], replace=True)""",
+        resize_vectors(); add_vector(f'new{len(kv)}', vector); add_vectors(words, kv[words], replace=True);
+        align_to(kv); save_npz('out.npz'); save_parquet('out.parquet')""",
     "model": """
         build_vocab(sentences); build_vocab_from_freq(counts); reset_from(model); estimate_memory();
         train(sentences, total_examples=len(sentences), epochs=1); resume(sentences); get_latest_training_loss();
         predict_output_word(['the', 'of']); score(sentences); init_sims(); save('model'); load('model');
-        from_vectors(kv)""",
+        from_vectors(kv); tokenize('the king of spain')""",
     "phrases": """
         add_vocab(sentences); freeze(); export_phrases(); analyze_sentence(sentences[0]).__next__();
         find_phrases(sentences);
         score_candidate('new', 'york', []); save('phrases'); load('phrases')""",
     "counted": "factorize(100)",
+    "subwords": """
+        get_vector('compnay'); most_similar('compnay'); get_sentence_vector(sentences[0]); adjust_vectors();
+        recalc_char_ngram_buckets(); save('out.w2v'); load('subwords.w2v')""",
+    "items": "vector_from(['a', 'b']); set_attributes({'the': ['t']}); adjust_vectors()",
+    "documents": """
+        infer_vector(sentences[0]); infer_vectors(sentences[:300]); similarity_unseen_docs(*sentences[:2]);
+        save('documents'); load('documents')""",
+    "shop": """
+        recommend(sessions[0]); recommend_batch(sessions[:300]); evaluate(sessions[:300]); add_items({'new': ['n']});
+        save('out.w2v'); load('shop.w2v'); fit(sessions)""",
+    "w2v": """
+        FastText(corpus_file='corpus.txt', epochs=1); Doc2Vec(corpus_file='corpus.txt', epochs=1);
+        Word2Vec(corpus_file='corpus.txt', epochs=1, attributes=list); embed('corpus.txt', 'text', epochs=1);
+        Sessions(events); Walks(edges); Word2Vec(w2v.Walks(edges, 1, 10), epochs=1)""",
 }
+_NOT_TIMED = {"add_lifecycle_event", "init_post_load", "train_on"}
+"""Methods that only keep a note, or that are called through others."""
 
 
 def _prepare(rows: int, lines: int) -> dict[str, Any]:
@@ -68,13 +94,27 @@ def _prepare(rows: int, lines: int) -> dict[str, Any]:
     Path("corpus.txt").symlink_to(corpora.english_start(lines))
     Path("questions.txt").symlink_to(vectors.QUESTIONS)
     counted = w2v.Cooccurrence("corpus.txt", min_count=5)
+    sentences, briefly = list(w2v.LineSentence("corpus.txt")), {"corpus_file": "corpus.txt", "epochs": 1}
+    sessions = [sentence[:10] for sentence in sentences]
+    subwords, shop = w2v.FastText(**briefly).wv, w2v.Recommender().fit(sessions, attributes=list)
+    for name, saved in {"start": w2v.Word2Vec(**briefly), "subwords": subwords, "shop": shop}.items():
+        saved.save(f"{name}.w2v")
+    numbers = np.random.default_rng(0).integers(rows // 10, size=(rows, 3))
     return {
+        "w2v": w2v,
+        "subwords": subwords,
+        "items": w2v.Word2Vec(**briefly, attributes=list).wv,
+        "documents": w2v.Doc2Vec(**briefly),
+        "shop": shop,
+        "sessions": sessions,
+        "events": pd.DataFrame(numbers, columns=["user", "item", "time"]),
+        "edges": numbers[:, :2],
         "kv": kv,
         "model": w2v.Word2Vec(hs=1),
         "phrases": w2v.Phrases(),
         "counted": counted,
         "counts": dict(zip(counted.index_to_key, counted.counts.tolist(), strict=True)),
-        "sentences": list(w2v.LineSentence("corpus.txt")),
+        "sentences": sentences,
         "words": kv.index_to_key[:100],
         "vector": kv["king"].copy(),
         "pairs": scores.EVAL / "ws-353-all.tsv",
@@ -92,10 +132,13 @@ def time_all(names: dict[str, Any], jobs: list[str]) -> dict[str, float]:
         stdin = _ANSWERS.get(command.split()[0]) or Path("questions.txt").read_bytes()
         times[f"w2v {command}"] = _python("-m", "w2v", *shlex.split(command), stdin=stdin)
     for owner, text in METHODS.items() if "methods" in jobs else ():
-        calls, kind = [call.strip() for call in text.split(";")], type(names[owner])
+        kind = type(names[owner])
         public = {name for name in dir(kind) if name[0] != "_" and callable(getattr(kind, name))}
-        assert public == {call.partition("(")[0] for call in calls}, "a method is not timed"
-        for call in calls:
+        if untimed := {
+            name for name in public - _NOT_TIMED if not any(f"{name}(" in each for each in METHODS.values())
+        }:
+            raise SystemExit(f"add {sorted(untimed)} to METHODS")
+        for call in map(str.strip, text.split(";")):
             code = compile(f"{owner}.{call}", call, "eval")
             times[f"{owner}.{call}"] = measure.seconds(lambda code=code: eval(code, names), patience=0.2)
     return times
