@@ -41,13 +41,16 @@ bench: environment
 
 # The tests again, on a copy whose C core is built with AddressSanitizer and UBSan (GCC on Linux).
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+# These files train for long, or start many processes, and reach no C code that the others do not.
+UNSANITIZED := command_files commands docs downloader embed notebook processes rates recommend sklearn stability_parts tune tutorials
 sanitize: .venv/gensim
 	rm -rf build/sanitize && mkdir -p build/sanitize
 	cp -r $(SUITE) setup.py w2v build/sanitize
 	mkdir build/sanitize/bench && cp bench/*.py build/sanitize/bench
 	cd build/sanitize && rm -f w2v/*.so && W2V_CFLAGS="-Og -g1 $(SANITIZERS)" LDFLAGS="$(SANITIZERS)" $(abspath $(BIN))/python setup.py -q build_ext -i
 	cd build/sanitize && ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so)" \
-		$(abspath $(BIN))/python -m pytest -s $(QUICK) -k "not ctrl_c and not lock_step and not as_steady and not memory_cap and not demo" $(ARGS)
+		$(abspath $(BIN))/python -m pytest -s $(QUICK) $(UNSANITIZED:%=--ignore=tests/test_%.py) \
+		-k "not ctrl_c and not lock_step and not as_steady and not memory_cap and not demo" --durations=10 $(ARGS)
 
 # Each parser under libFuzzer, with the same sanitizers (clang on Linux). Findings land in build/fuzz.
 TARGETS ?= corpus text binary counts native gensim fasttext

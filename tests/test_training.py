@@ -312,7 +312,7 @@ def test_training_works_after_a_fork():
 @pytest.mark.parametrize("settings", ["workers=2", "workers=1, vector_size=2000, negative=200, window=100, sg=1"])
 def test_ctrl_c_stops_training_within_a_second(settings):
     code = f"""if True:
-        import signal, threading, w2v.callbacks
+        import signal, sys, time, w2v.callbacks
         from tests.helpers import *
         signal.signal(signal.SIGINT, signal.default_int_handler)
         class Announce(w2v.callbacks.Callback):
@@ -321,9 +321,9 @@ def test_ctrl_c_stops_training_within_a_second(settings):
         try:
             small(topics(1000, length=200), epochs=10**6, callbacks=[Announce()], {settings})
         except KeyboardInterrupt:
-            for thread in threading.enumerate()[1:]:  # one that was just being started ends by itself
-                thread.join(0.5)
-            print(threading.active_count(), flush=True)
+            for _ in range(50):  # a thread that was just being started ends by itself
+                time.sleep(0.01 * (len(sys._current_frames()) > 1))
+            print(len(sys._current_frames()), flush=True)
     """
     with subprocess.Popen([sys.executable, "-c", code], cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
         process.stdout.readline()
