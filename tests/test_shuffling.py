@@ -29,7 +29,7 @@ def read(tokens, seed, stored, pieces=7):
 
 @pytest.fixture
 def small_buffers(monkeypatch):
-    sizes = {"_SHORTEST_RUN": 16, "_LONGEST_RUN": 64, "_SMALLEST_BUFFER": 200, "_LARGEST_BUFFER": 300, "_LOOK_AHEAD": 4}
+    sizes = {"_SHORTEST_RUN": 16, "_LONGEST_RUN": 64, "_BUFFER": 200, "_PIECE": 30, "_LOOK_AHEAD": 4}
     for name, size in (sizes | {"_STRETCHES": 20}).items():
         monkeypatch.setattr(shuffling, name, size)
 

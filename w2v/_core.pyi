@@ -34,8 +34,11 @@ def count_sentences(tokens: NDArray[np.uint32]) -> int:
 def next_sentence(tokens: NDArray[np.uint32], start: int) -> int:
     """The place after the first end of a sentence from `start` on, or 0 if no sentence ends there."""
 
-def shuffle(tokens: NDArray[np.uint32], begun: bool, stretch: int, seed: int) -> NDArray[np.uint32]:
-    """A copy of the tokens with stretches of whole sentences in a random order (see csrc/text/shuffle.h)."""
+def shuffle(tokens: NDArray[np.uint32], begun: bool, least: int, seed: int) -> NDArray[np.uint32]:
+    """The start and length of stretches of whole sentences, in a random order (see csrc/text/shuffle.h)."""
+
+def join_stretches(tokens: NDArray[np.uint32], stretches: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """A copy of those stretches of the tokens, one after another."""
 
 class WordTable:
     """Counts str and int keys, and gives them ids in order of first sight. Only one thread may use it at a time."""

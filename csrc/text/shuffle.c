@@ -1,8 +1,5 @@
 #include "shuffle.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/random.h"
 
 size_t w2v_next_sentence(const w2v_token *tokens, size_t count, size_t from)
@@ -13,36 +10,25 @@ size_t w2v_next_sentence(const w2v_token *tokens, size_t count, size_t from)
     return 0;
 }
 
-typedef struct {
-    uint32_t first, length;
-} extent;
-
-bool w2v_shuffle(const w2v_token *tokens, uint32_t count, bool begun, uint32_t stretch, uint64_t seed,
-                 w2v_token *shuffled)
+uint32_t w2v_shuffle(const w2v_token *tokens, uint32_t count, bool begun, uint32_t least, uint64_t seed,
+                     w2v_extent *stretches)
 {
-    extent *stretches = malloc(((size_t)count / stretch + 1) * sizeof *stretches);
-    if (!stretches)
-        return false;
     const uint32_t start = begun ? (uint32_t)w2v_next_sentence(tokens, count, 0) : 0;
     uint32_t finish = count, found = 0;
     while (finish > start && !(tokens[finish - 1] & W2V_ENDS_SENTENCE))
         finish--;
 
+    *stretches++ = (w2v_extent){0, start};
     /* Each new stretch trades places with a random one so far, which makes every order equally likely. */
     for (uint32_t first = start, end; first < finish; first = end, found++) {
-        end = (uint32_t)w2v_next_sentence(tokens, finish, (size_t)first + stretch - 1);
+        end = (uint32_t)w2v_next_sentence(tokens, finish, (size_t)first + least - 1);
         end = end ? end : finish;
         const uint32_t place = w2v_below(w2v_random(seed, found), found + 1);
-        stretches[found] = (extent){first, end - first};
-        const extent other = stretches[place];
+        stretches[found] = (w2v_extent){first, end - first};
+        const w2v_extent other = stretches[place];
         stretches[place] = stretches[found];
         stretches[found] = other;
     }
-
-    memcpy(shuffled, tokens, start * sizeof *tokens);
-    for (uint32_t i = 0, at = start; i < found; at += stretches[i++].length)
-        memcpy(shuffled + at, tokens + stretches[i].first, stretches[i].length * sizeof *tokens);
-    memcpy(shuffled + finish, tokens + finish, (count - finish) * sizeof *tokens);
-    free(stretches);
-    return true;
+    stretches[found] = (w2v_extent){finish, count - finish};
+    return found + 2;
 }

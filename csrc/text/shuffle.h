@@ -9,12 +9,16 @@
 /* The place after the first end of a sentence among the tokens from `from` on, or 0 if no sentence ends there. */
 size_t w2v_next_sentence(const w2v_token *tokens, size_t count, size_t from);
 
-/* Copy `count` tokens to `shuffled`, in stretches whose order follows from `seed`. A stretch is the fewest sentences
- * that make `stretch` tokens, which must be at least 1.
+typedef struct {
+    uint32_t first, length;
+} w2v_extent;
+
+/* List stretches that cover `count` tokens, in an order that follows from `seed`, and return their number. A stretch is
+ * the fewest sentences that make `least` tokens, which must be 1 or more. `stretches` needs count / least + 3 places.
  *
  * The tokens may be cut from a longer text. So an unfinished sentence stays at the end, and if the first sentence has
- * `begun` earlier, it stays at the start. Returns false if memory ran out. */
-bool w2v_shuffle(const w2v_token *tokens, uint32_t count, bool begun, uint32_t stretch, uint64_t seed,
-                 w2v_token *shuffled);
+ * `begun` earlier, it stays at the start. */
+uint32_t w2v_shuffle(const w2v_token *tokens, uint32_t count, bool begun, uint32_t least, uint64_t seed,
+                     w2v_extent *stretches);
 
 #endif

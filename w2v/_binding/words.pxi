@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 
 cdef extern from "text/shuffle.h" nogil:
     size_t w2v_next_sentence(const uint32_t *, size_t, size_t)
-    bint w2v_shuffle(const uint32_t *, uint32_t, bint, uint32_t, uint64_t, uint32_t *)
+    ctypedef struct w2v_extent:
+        uint32_t first, length
+    uint32_t w2v_shuffle(const uint32_t *, uint32_t, bint, uint32_t, uint64_t, w2v_extent *)
 
 cdef extern from "text/tokenize.h" nogil:
     uint32_t W2V_UNKNOWN, W2V_NO_ROOM, W2V_ENDS_SENTENCE
@@ -61,14 +63,29 @@ def next_sentence(const uint32_t[::1] tokens, size_t start):
     return w2v_next_sentence(&tokens[0], tokens.shape[0], start)
 
 
-def shuffle(const uint32_t[::1] tokens, bint begun, uint32_t stretch, uint64_t seed):
-    require(tokens.shape[0] < INT32_MAX and stretch > 0, "fewer tokens, in stretches that are not empty")
-    result = np.empty(tokens.shape[0], np.uint32)
-    cdef uint32_t[::1] shuffled = result
-    cdef bint done
+def shuffle(const uint32_t[::1] tokens, bint begun, uint32_t least, uint64_t seed):
+    require(tokens.shape[0] < INT32_MAX and least > 0, "fewer tokens, in stretches that are not empty")
+    result = np.empty((tokens.shape[0] // least + 3, 2), np.uint32)
+    cdef uint32_t[:, ::1] stretches = result
+    cdef uint32_t found
     with nogil:
-        done = w2v_shuffle(&tokens[0], tokens.shape[0], begun, stretch, seed, &shuffled[0])
-    allocated(done)
+        found = w2v_shuffle(&tokens[0], tokens.shape[0], begun, least, seed, <w2v_extent *>&stretches[0, 0])
+    return result[:found]
+
+
+def join_stretches(const uint32_t[::1] tokens, const uint32_t[:, ::1] stretches):
+    cdef Py_ssize_t i, total = 0
+    require(stretches.shape[1] == 2, "a start and a length for each stretch")
+    for i in range(stretches.shape[0]):
+        require(<Py_ssize_t>stretches[i, 0] + stretches[i, 1] <= tokens.shape[0], "stretches that lie within the tokens")
+        total += stretches[i, 1]
+    result = np.empty(total, np.uint32)
+    cdef uint32_t[::1] joined = result
+    total = 0
+    with nogil:
+        for i in range(stretches.shape[0]):
+            memcpy(&joined[total], &tokens[stretches[i, 0]], stretches[i, 1] * sizeof(uint32_t))
+            total += stretches[i, 1]
     return result
 
 

@@ -15,11 +15,12 @@ from w2v.corpus.spool import Spool
 
 _RUNS = 1024
 """A corpus is divided into about this many runs, within the limits below."""
-_SHORTEST_RUN, _LONGEST_RUN = 1 << 14, 1 << 18
-"""Tokens. The longest is a megabyte, which takes a spinning disk about as long to read as to find."""
-_SMALLEST_BUFFER, _LARGEST_BUFFER = 1 << 20, 1 << 21
-"""Tokens. Within these limits, a buffer holds `_RUNS_A_BUFFER` runs."""
-_RUNS_A_BUFFER = 64
+_SHORTEST_RUN, _LONGEST_RUN = 1 << 14, 1 << 17
+"""Tokens. The longest is half a megabyte, so that a buffer still holds eight runs."""
+_BUFFER = 1 << 20
+"""Tokens."""
+_PIECE = 1 << 16
+"""A stored corpus leaves its buffer about this many tokens at a time, so that no second copy of the buffer is held."""
 _STRETCHES = 4096
 """A buffer is cut into about this many stretches. So a small corpus is shuffled sentence by sentence."""
 _LOOK_AHEAD = 1 << 10
@@ -29,15 +30,14 @@ _LOOK_AHEAD = 1 << 10
 def shuffled_store(tokens: Spool, count: int, seed: int) -> Iterator[Tokens]:
     """Yield the `count` tokens that a spool of `tokens` holds, in the order that follows from `seed`."""
     run = min(max(count // _RUNS, _SHORTEST_RUN), _LONGEST_RUN)
-    size = min(max(run * _RUNS_A_BUFFER, _SMALLEST_BUFFER), _LARGEST_BUFFER)
     # A corpus that fits in one buffer is a single run, which saves a small `train` call some microseconds.
-    order = [0] if count <= size else np.argsort(np.random.PCG64(seed).random_raw(-(-count // run)), kind="stable")
-    run = run if count > size else count
-    buffers = _Buffers(min(size, count + 1), seed)
+    order = [0] if count <= _BUFFER else np.argsort(np.random.PCG64(seed).random_raw(-(-count // run)), kind="stable")
+    run = run if count > _BUFFER else count
+    buffers = _Buffers(min(_BUFFER, count + 1), _PIECE, seed)
     for number in order:
         for piece in _run(tokens, int(number) * run, run):
             yield from buffers.add(piece)
-    yield buffers.take()
+    yield from buffers.take()
 
 
 def shuffled_stream(pieces: Iterable[Tokens], seed: int) -> Iterator[Tokens]:
@@ -46,7 +46,7 @@ def shuffled_stream(pieces: Iterable[Tokens], seed: int) -> Iterator[Tokens]:
     Reading them may be slow. So while one buffer fills, the one before it is handed on at the same pace, which keeps
     the workers busy.
     """
-    filling, ready, done = _Buffers(_SMALLEST_BUFFER, seed), np.empty(0, np.uint32), 0
+    filling, ready, done = _Buffers(_BUFFER, _BUFFER, seed), np.empty(0, np.uint32), 0
     for piece in pieces:
         yield ready[done : done + len(piece)]
         done += len(piece)
@@ -54,7 +54,7 @@ def shuffled_stream(pieces: Iterable[Tokens], seed: int) -> Iterator[Tokens]:
             yield ready[done:]
             ready, done = full, 0
     yield ready[done:]
-    yield filling.take()
+    yield from filling.take()
 
 
 def _run(tokens: Spool, first: int, length: int) -> Iterator[Tokens]:
@@ -74,25 +74,27 @@ def _run(tokens: Spool, first: int, length: int) -> Iterator[Tokens]:
 
 
 class _Buffers:
-    """Gathers tokens, and gives them back shuffled each time that there are `size` of them."""
+    """Gathers tokens, and gives them back shuffled in pieces of about `piece`, whenever there are `size` of them."""
 
-    def __init__(self, size: int, seed: int) -> None:
-        self._tokens, self._seed = np.empty(size, np.uint32), seed
+    def __init__(self, size: int, piece: int, seed: int) -> None:
+        self._tokens, self._piece, self._seed = np.empty(size, np.uint32), piece, seed
         self._held, self._in_sentence = 0, False
 
     def add(self, piece: Tokens) -> Iterator[Tokens]:
-        """Take in `piece`, and yield each buffer that it fills."""
+        """Take in `piece`, and yield the tokens of each buffer that it fills."""
         while len(piece):
             room = self._tokens[self._held : self._held + len(piece)]
             room[:], piece = piece[: len(room)], piece[len(room) :]
             self._held += len(room)
             if self._held == len(self._tokens):
-                yield self.take()
+                yield from self.take()
 
-    def take(self) -> Tokens:
-        """Return the tokens gathered so far, shuffled, and start on the next buffer."""
+    def take(self) -> Iterator[Tokens]:
+        """Yield the tokens gathered so far, shuffled, and start on the next buffer."""
         tokens, self._held = self._tokens[: self._held], 0
-        shuffled = _core.shuffle(tokens, self._in_sentence, len(tokens) // _STRETCHES + 1, self._seed)
+        stretches = _core.shuffle(tokens, self._in_sentence, len(tokens) // _STRETCHES + 1, self._seed)
         self._in_sentence = _core.count_sentences(tokens[-1:]) == 0
         self._seed = (self._seed + 1) % 2**64
-        return shuffled
+        step = -(-len(stretches) * self._piece // max(len(tokens), 1))
+        for first in range(0, len(stretches), step):
+            yield _core.join_stretches(tokens, stretches[first : first + step])
