@@ -8,7 +8,7 @@ or when an error is raised. Other modules read them as `tuning.NAME`, so an expe
 
 CBOW_BOOSTS = (8000, 12), (8000, 12)
 """For inputs and for outputs: a row that takes u steps has the rate sqrt(first / u), held between 1 and the second."""
-SKIP_GRAM_BOOSTS = (1200, 3), (2000, 8)
+SKIP_GRAM_BOOSTS = (1200, 6), (2000, 8)
 """Skip-gram needs less, because a word is not just one part of a mean. More would lose on SimLex-999."""
 TREE_BOOSTS = (300, 3), (1000, 4)
 """With hierarchical softmax, a rare word learns from the nodes that it shares with others, so it needs less again."""
