@@ -39,30 +39,27 @@ def mean_scores(name: str, task: str, seeds: int, **parameters: Any) -> scores.S
     return {each: round(mean(run[each] for run in runs), 2) for each in runs[0]}
 
 
-def gensim_scores(task: str, mode: str, seeds: int, epochs: int = 5) -> scores.Scores:
-    key = f"{task}, {mode}, {epochs} epochs"
+def gensim_scores(task: str, mode: str, seeds: int) -> scores.Scores:
+    key = f"{task}, {mode}, 5 epochs"
     if key not in json.loads(KEPT.read_text()):
-        result = {"seeds": seeds} | mean_scores("gensim", task, seeds, workers=2, epochs=epochs, **MODES[mode])
+        result = {"seeds": seeds} | mean_scores("gensim", task, seeds, workers=2, **MODES[mode])
         entries = sorted((json.loads(KEPT.read_text()) | {key: result}).items())
         KEPT.write_text("{\n" + ",\n".join(f"  {json.dumps(k)}: {json.dumps(v)}" for k, v in entries) + "\n}\n")
     return json.loads(KEPT.read_text())[key]
 
 
 def gensim_curve(mode: str) -> list[tuple[float, float]]:
-    """Seconds and analogies after 1, 2 and 5 epochs. One epoch is timed, and the longer runs follow from that."""
+    """Seconds and analogies after 1 and 5 epochs. One epoch is timed, and the longer run's time follows from that."""
     path, started = str(corpora.english()), time.perf_counter()
     model = library("gensim").Word2Vec(corpus_file=path, workers=2, epochs=1, **MODES[mode])
-    counting = time.perf_counter() - started - model.total_train_time
-    return [
-        (counting + epochs * model.total_train_time, gensim_scores("english", mode, 1, epochs)["analogies"])
-        for epochs in (1, 2, 5)
-    ]
+    seconds, after_five = time.perf_counter() - started, gensim_scores("english", mode, 3)["analogies"]
+    return [(seconds, scores.analogies(model.wv)), (seconds + 4 * model.total_train_time, after_five)]
 
 
 def our_curve(mode: str, vectors: str) -> list[tuple[float, float]]:
     """Seconds and analogies of the model's attribute `vectors`, after each of several numbers of epochs."""
     points = []
-    for epochs in (1, 2, 3, 5, 10):
+    for epochs in (1, 2, 3, 5):
         started = time.perf_counter()
         model = library("w2v").Word2Vec(corpus_file=corpora.english(), workers=2, epochs=epochs, **MODES[mode])
         result = getattr(model, vectors)
