@@ -113,14 +113,8 @@ def cut(pieces: Iterable[Tokens], size: int, margin: int) -> Iterator[Block]:
         return block
 
     for piece in pieces:
-        # Only the blocks at the seam are copied together. Those after it are views of the piece.
-        seam, before = size + 2 * margin, len(held)
-        held, start = np.concatenate([held, piece[:seam]]), position
+        held = np.concatenate([held, piece]) if len(held) else piece
         while len(held) >= first + size + margin:
             yield take()
-        if len(piece) > seam:
-            held = piece[position - start - before :]
-            while len(held) >= first + size + margin:
-                yield take()
     while len(held) > first:
         yield take()
