@@ -158,6 +158,14 @@ def test_v3_zero_vectors():
     assert kv["z"].tolist() == [0, 0]
 
 
+def test_a_key_and_its_vector_rank_close_neighbours_alike():
+    kv = KeyedVectors(16)
+    kv.add_vectors(list(range(300)), 3 + np.random.default_rng(0).normal(size=(300, 16)) / 100)
+    for key in kv.index_to_key:
+        by_vector = [pair for pair in kv.most_similar([kv[key]], topn=300) if pair[0] != key]
+        assert kv.most_similar(key, topn=300) == by_vector
+
+
 def test_nan_is_never_a_neighbour():
     assert keyed(a=[1, 0], n=[np.nan, 1], b=[0, 1]).most_similar("a") == [("b", 0)]
 

@@ -101,7 +101,9 @@ class Neighbours(Similarities):
         weighted = weighted_terms(positive, negative)
         if not weighted:
             raise ValueError("cannot compute similarity with no input")
-        query = unit(sum(weight * self._vector(term, norm=True).astype(np.float32) for term, weight in weighted))  # type: ignore[arg-type]
+        # Scaling a lone key twice would round it differently from its vector, and could swap two close neighbours.
+        terms = [weight * self._vector(term, norm=len(weighted) > 1).astype(np.float32) for term, weight in weighted]
+        query = unit(sum(terms[1:], terms[0]))
         given = [term for term, _ in weighted if isinstance(term, KEY_TYPES)]
         span = self._span(clip_start, clip_end, restrict_vocab)
         if candidates is not None and self._custom_lookup:
