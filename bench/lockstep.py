@@ -24,7 +24,7 @@ def _epoch(hire: Callable, workers: int, blocks: Iterable[Any], schedule: Any, a
         if not worker.run(0):
             if (block := next(blocks, None)) is None:
                 continue
-            worker.load(*block, *schedule)
+            block.load_into(worker, schedule)
             tally.read += block.end - block.first
         turns.append(worker)
     for worker in crew:

@@ -23,13 +23,13 @@ def read(tokens, seed, stored, pieces=7):
     spool = Spool()
     for part in parts:
         spool.append(part)
-    result = shuffling.shuffled_store(spool, len(tokens), seed) if stored else shuffling.shuffled_stream(parts, seed)
-    return np.concatenate(list(result))
+    result = shuffling.Runs(spool, len(tokens)).shuffled(seed) if stored else shuffling.shuffled_stream(parts, seed)
+    return np.concatenate([half for piece in result for half in (piece[:77], piece[77:])])
 
 
 @pytest.fixture
 def small_buffers(monkeypatch):
-    sizes = {"_SHORTEST_RUN": 16, "_LONGEST_RUN": 64, "_BUFFER": 200, "_PIECE": 30, "_LOOK_AHEAD": 4}
+    sizes = {"_SHORTEST_RUN": 16, "_LONGEST_RUN": 64, "_BUFFER": 200, "_LOOK_AHEAD": 4}
     for name, size in (sizes | {"_STRETCHES": 20}).items():
         monkeypatch.setattr(shuffling, name, size)
 
@@ -57,11 +57,11 @@ def test_a_stored_corpus_is_mixed_from_end_to_end_and_anew_for_each_seed():
 
 
 def test_a_stored_corpus_is_read_in_long_runs(monkeypatch):
-    reads, items = [], Spool.items
-    monkeypatch.setattr(Spool, "items", lambda *args: reads.append(args[2]) or items(*args))
+    reads, gather = [], Spool.gather
+    monkeypatch.setattr(Spool, "gather", lambda *args: reads.extend(args[2]) or gather(*args))
     tokens = numbered([20] * 250_000)
     read(tokens, 1, stored=True)
-    assert min(reads) >= 2**14
+    assert sum(count for count in reads if count > 16_000) > 0.98 * len(tokens)
     assert sum(reads) < 1.1 * len(tokens)
 
 

@@ -37,8 +37,10 @@ def next_sentence(tokens: NDArray[np.uint32], start: int) -> int:
 def shuffle(tokens: NDArray[np.uint32], begun: bool, least: int, seed: int) -> NDArray[np.uint32]:
     """The start and length of stretches of whole sentences, in a random order (see csrc/text/shuffle.h)."""
 
-def join_stretches(tokens: NDArray[np.uint32], stretches: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    """A copy of those stretches of the tokens, one after another."""
+def join_stretches(
+    tokens: NDArray[np.uint32], stretches: NDArray[np.uint32], first: int, end: int
+) -> NDArray[np.uint32]:
+    """The part from `first` to `end` of what those stretches of the tokens make when they are joined."""
 
 class WordTable:
     """Counts str and int keys, and gives them ids in order of first sight. Only one thread may use it at a time."""

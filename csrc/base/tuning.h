@@ -133,6 +133,9 @@
 /* A word table with fewer words than this stays in the cache, so prefetching its slots would only cost time. */
 #define W2V_CACHED_WORDS 100000
 
+/* The searches that are prefetched together when one word table is added to another. They fit in the first cache. */
+#define W2V_WORDS_AT_ONCE 64
+
 /* How full a table may get before it doubles. Beyond about this, searches take many tries. */
 #define W2V_WORD_LOAD_EIGHTHS 5
 #define W2V_PAIR_LOAD_TENTHS 7

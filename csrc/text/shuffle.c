@@ -1,5 +1,8 @@
 #include "shuffle.h"
 
+#include <string.h>
+
+#include "base/compiler.h"
 #include "base/random.h"
 
 size_t w2v_next_sentence(const w2v_token *tokens, size_t count, size_t from)
@@ -31,4 +34,19 @@ uint32_t w2v_shuffle(const w2v_token *tokens, uint32_t count, bool begun, uint32
     }
     stretches[found] = (w2v_extent){finish, count - finish};
     return found + 2;
+}
+
+size_t w2v_join_stretches(const w2v_token *tokens, size_t count, const w2v_extent *stretches, size_t stretch_count,
+                          size_t skipped, w2v_token *joined, size_t wanted)
+{
+    const w2v_extent *next = stretches, *const end = stretches + stretch_count;
+    while (next < end && skipped >= next->length)
+        skipped -= next++->length;
+    size_t done = 0;
+    for (; next < end && done < wanted && (size_t)next->first + next->length <= count; next++, skipped = 0) {
+        const size_t length = W2V_MIN(next->length - skipped, wanted - done);
+        memcpy(joined + done, tokens + next->first + skipped, length * sizeof *tokens);
+        done += length;
+    }
+    return done;
 }

@@ -21,4 +21,9 @@ typedef struct {
 uint32_t w2v_shuffle(const w2v_token *tokens, uint32_t count, bool begun, uint32_t least, uint64_t seed,
                      w2v_extent *stretches);
 
+/* Think of the `stretches` of `tokens` as joined. Skip the first `skipped` tokens of that, and copy the next `wanted` to
+ * `joined`. Returns how many were copied, which is fewer if the stretches run out or reach past the `count` tokens. */
+size_t w2v_join_stretches(const w2v_token *tokens, size_t count, const w2v_extent *stretches, size_t stretch_count,
+                          size_t skipped, w2v_token *joined, size_t wanted);
+
 #endif

@@ -74,16 +74,33 @@ uint32_t w2v_words_insert(w2v_words *words, const char *word, size_t length, int
     return (uint32_t)id;
 }
 
+/* Finding a long word reads its slot, then where its text ends, and then that text. Each read would wait for the cache
+ * miss before it, so this prefetches one kind for `count` words of `part` before it goes on to the next kind. */
+static void prefetch_searches(const w2v_words *words, const w2v_words *part, size_t first, size_t count)
+{
+    const w2v_word_slot *slots[W2V_WORDS_AT_ONCE];
+    for (size_t i = 0, length; i < count; i++) {
+        const char *word = w2v_words_get(part, first + i, &length);
+        slots[i] = &words->slots[w2v_word_hash(word, length, w2v_word_head(word, length)) & words->slot_mask];
+        W2V_PREFETCH(slots[i]);
+    }
+    size_t long_words = 0;
+    for (size_t i = 0; i < count; i++) {
+        const w2v_word_slot *slot = slots[long_words] = slots[i];
+        W2V_PREFETCH_TO_WRITE(words->counts + slot->id);
+        W2V_PREFETCH(words->ends + (slot->length > 9 ? slot->id : 0));
+        long_words += slot->length > 9;
+    }
+    for (size_t i = 0; i < long_words; i++)
+        W2V_PREFETCH(words->text + words->ends[slots[i]->id] - 1);
+}
+
 bool w2v_words_absorb(w2v_words *words, const w2v_words *part, const uint8_t *chosen, uint32_t *ids)
 {
-    for (size_t id = 0; id < part->size; id++) {
-        size_t length;
-        const char *word;
-        if (id + W2V_WORDS_AHEAD < part->size && (!chosen || chosen[id + W2V_WORDS_AHEAD])) {
-            word = w2v_words_get(part, id + W2V_WORDS_AHEAD, &length);
-            w2v_words_prefetch(words, word, length);
-        }
-        word = w2v_words_get(part, id, &length);
+    for (size_t id = 0, length; id < part->size; id++) {
+        if (id % W2V_WORDS_AT_ONCE == 0 && words->size)
+            prefetch_searches(words, part, id, W2V_MIN(part->size - id, W2V_WORDS_AT_ONCE));
+        const char *word = w2v_words_get(part, id, &length);
         ids[id] = !chosen || chosen[id] ? w2v_words_add(words, word, length, part->counts[id]) : W2V_UNKNOWN;
         if (ids[id] == W2V_NO_ROOM)
             return false;

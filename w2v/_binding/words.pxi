@@ -7,6 +7,7 @@ cdef extern from "text/shuffle.h" nogil:
     ctypedef struct w2v_extent:
         uint32_t first, length
     uint32_t w2v_shuffle(const uint32_t *, uint32_t, bint, uint32_t, uint64_t, w2v_extent *)
+    size_t w2v_join_stretches(const uint32_t *, size_t, const w2v_extent *, size_t, size_t, uint32_t *, size_t)
 
 cdef extern from "text/tokenize.h" nogil:
     uint32_t W2V_UNKNOWN, W2V_NO_ROOM, W2V_ENDS_SENTENCE
@@ -73,19 +74,15 @@ def shuffle(const uint32_t[::1] tokens, bint begun, uint32_t least, uint64_t see
     return result[:found]
 
 
-def join_stretches(const uint32_t[::1] tokens, const uint32_t[:, ::1] stretches):
-    cdef Py_ssize_t i, total = 0
-    require(stretches.shape[1] == 2, "a start and a length for each stretch")
-    for i in range(stretches.shape[0]):
-        require(<Py_ssize_t>stretches[i, 0] + stretches[i, 1] <= tokens.shape[0], "stretches that lie within the tokens")
-        total += stretches[i, 1]
-    result = np.empty(total, np.uint32)
+def join_stretches(const uint32_t[::1] tokens, const uint32_t[:, ::1] stretches, Py_ssize_t first, Py_ssize_t end):
+    require(stretches.shape[1] == 2 and 0 <= first <= end, "a start and a length for each stretch, and a range")
+    result = np.empty(end - first, np.uint32)
     cdef uint32_t[::1] joined = result
-    total = 0
+    cdef size_t found
     with nogil:
-        for i in range(stretches.shape[0]):
-            memcpy(&joined[total], &tokens[stretches[i, 0]], stretches[i, 1] * sizeof(uint32_t))
-            total += stretches[i, 1]
+        found = w2v_join_stretches(&tokens[0], tokens.shape[0], <const w2v_extent *>&stretches[0, 0],
+                                   stretches.shape[0], first, &joined[0], end - first)
+    require(found == <size_t>(end - first), "stretches that lie within the tokens, and cover the range")
     return result
 
 

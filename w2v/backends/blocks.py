@@ -1,34 +1,50 @@
 """Reading one pass over a corpus, and cutting it into the blocks that workers take."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
-from typing import NamedTuple
 
 import numpy as np
 
+from w2v import _core
 from w2v.arrays import Tokens
 from w2v.corpus.epochs import Epochs
+from w2v.corpus.shuffling import Buffer
 from w2v.settings import Settings
 from w2v.training import tuning
 from w2v.training.run import Schedule, Stage
 
 
-class Block(NamedTuple):
+@dataclass
+class Block:
     """The stretch of a pass that one worker takes at a time.
 
     Attributes:
-        tokens: The tokens to train on, with a margin at each end, so that windows can reach across the cuts.
+        parts: The slices that make up `tokens`, each with what it is a slice of.
         first: Where in `tokens` training starts.
         end: Where in `tokens` it stops.
         position: The place of `tokens[0]` in the pass.
     """
 
-    tokens: Tokens
+    parts: Sequence[tuple[Tokens | Buffer, slice]]
     first: int
     end: int
     position: int
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        """The tokens to train on, with a margin at each end, so that windows can reach across the cuts.
+
+        They are put together when they are first asked for, so that this work falls to the worker's thread.
+        """
+        arrays = [whole[part] for whole, part in self.parts]
+        return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+    def load_into(self, worker: _core.Worker, schedule: Schedule) -> None:
+        """Make this the block that `worker` trains on next, by `schedule`."""
+        worker.load(self.tokens, self.first, self.end, self.position, *schedule)
 
 
 @dataclass(frozen=True)
@@ -46,7 +62,7 @@ class Pass:
     """
 
     settings: Settings
-    pieces: Iterator[Tokens]
+    pieces: Iterator[Tokens | Buffer]
     tokens: int
     schedule: Schedule
     parts: int
@@ -54,7 +70,7 @@ class Pass:
     @classmethod
     def over(cls, corpus: Epochs, settings: Settings, stage: Stage, parts: int = 1) -> Pass:
         """Start to read `corpus` for the epoch `stage`, and return the pass with these `settings` and `parts`."""
-        pieces = corpus.read(stage.seed if settings.shuffle else None)
+        pieces = corpus.shuffled(stage.seed) if settings.shuffle else corpus.read()
         pieces = chain(list(islice(pieces, 1)), pieces)  # a stream can estimate its length only from its first piece
         return cls(settings, pieces, corpus.tokens, stage.schedule(corpus.tokens), parts)
 
@@ -90,7 +106,7 @@ class Pass:
         return lambda: islice(blocks, blocks_a_part)
 
 
-def cut(pieces: Iterable[Tokens], size: int, margin: int) -> Iterator[Block]:
+def cut(pieces: Iterable[Tokens | Buffer], size: int, margin: int) -> Iterator[Block]:
     """Cut tokens into blocks. Where the cuts fall depends on the tokens alone, and not on how they came in pieces.
 
     Args:
@@ -101,20 +117,21 @@ def cut(pieces: Iterable[Tokens], size: int, margin: int) -> Iterator[Block]:
     Yields:
         The blocks, in order.
     """
-    held: Tokens = np.empty(0, np.uint32)
-    first = position = 0
+    held: list[tuple[int, Tokens | Buffer]] = []  # the pieces that are still needed, each with its place in the pass
+    first = total = 0
 
     def take() -> Block:
-        nonlocal held, first, position
-        end = min(first + size, len(held))
-        block = Block(held[: end + margin], first, end, position)
-        done = max(end - margin, 0)
-        held, first, position = held[done:], end - done, position + done
+        nonlocal held, first
+        start, end = max(first - margin, 0), min(first + size, total)
+        parts = [(piece, slice(max(start - at, 0), end + margin - at)) for at, piece in held if at < end + margin]
+        block = Block(parts, first - start, end - start, start)
+        held, first = [(at, piece) for at, piece in held if at + len(piece) > end - margin], end
         return block
 
-    for piece in pieces:
-        held = np.concatenate([held, piece]) if len(held) else piece
-        while len(held) >= first + size + margin:
+    for piece in filter(len, pieces):
+        held.append((total, piece))
+        total += len(piece)
+        while total >= first + size + margin:
             yield take()
-    while len(held) > first:
+    while total > first:
         yield take()

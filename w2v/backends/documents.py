@@ -57,4 +57,5 @@ def with_open_tags(blocks: Iterable[Block]) -> Iterator[Block]:
             ids = passed >> 1
             tags = np.append(tags, passed[(ids >= _core.FIRST_TAG) & (ids != _core.UNKNOWN)])
         previous, added = block, len(tags)
-        yield Block(np.append(tags, block.tokens), block.first + added, block.end + added, block.position - added)
+        parts = [(tags, slice(None)), (block.tokens, slice(None))]
+        yield Block(parts, block.first + added, block.end + added, block.position - added)

@@ -20,7 +20,7 @@ from w2v.training import tuning
 from w2v.training.backend import Advance
 from w2v.training.run import Schedule, Tally
 
-_IDLE = Block(np.empty(0, np.uint32), 0, 0, 0)  # for a worker that the last round has no block for
+_IDLE = Block([(np.empty(0, np.uint32), slice(0))], 0, 0, 0)  # for a worker that the last round has no block for
 
 
 def in_parts(network: _core.Network, reading: Pass) -> Callable[[Advance], Tally]:
@@ -64,7 +64,7 @@ def train_in_rounds(gang: Gang, team: _core.Team, blocks: Iterator[Block], sched
     def merge_and_survey(member: int) -> None:
         """Finish the round before, and note which rows this worker's next block uses."""
         team.merge(member, alpha)
-        team.members[member].load(*(taken[member] if member < len(taken) else _IDLE), *schedule)
+        (taken[member] if member < len(taken) else _IDLE).load_into(team.members[member], schedule)
         team.survey(member)
 
     def train(member: int) -> None:

@@ -80,7 +80,9 @@ def _blocks(stretch: Block, most: int, workers: int, margin: int) -> Iterator[Bl
     for number in range(count):
         first, end = (stretch.first + tokens * at // count for at in (number, number + 1))
         start = max(first - margin, 0)
-        yield Block(stretch.tokens[start : end + margin], first - start, end - start, stretch.position + start)
+        yield Block(
+            [(stretch.tokens, slice(start, end + margin))], first - start, end - start, stretch.position + start
+        )
 
 
 def train_together(gang: Gang, crew: Sequence[_core.Worker], blocks: Sequence[Block], schedule: Schedule) -> None:
@@ -92,7 +94,7 @@ def train_together(gang: Gang, crew: Sequence[_core.Worker], blocks: Sequence[Bl
     def train(number: int) -> None:
         worker = free.get()
         try:
-            worker.load(*blocks[number], *schedule)
+            blocks[number].load_into(worker, schedule)
             threads.run_block(worker, gang.stop)
         finally:
             free.put(worker)

@@ -70,7 +70,7 @@ def train_freely(
         thread = threading.get_ident()
         if thread not in crew:
             crew[thread] = hire()
-        crew[thread].load(*block, *schedule)
+        block.load_into(crew[thread], schedule)
         run_block(crew[thread], stop)
         return block.end - block.first
 

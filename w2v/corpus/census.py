@@ -1,6 +1,7 @@
 """Counting a corpus, and keeping its tokens in the same pass."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v import _core
+from w2v.arrays import Tokens
 from w2v.corpus.source import Piece, Source
 from w2v.corpus.spool import Spool
+from w2v.parallel import ordered_map
 
 Survivors = Callable[[_core.WordTable, int], NDArray[np.bool_]]
 """A function from a word table and a least count to a flag for each word, which is true if the word stays."""
@@ -48,12 +51,18 @@ def take_census(source: Source, keep_tokens: bool = False, bound: tuple[int, Sur
     if bound:
         return _take_bounded_census(source, _Bound(*bound))
     census = Census(encoded=Spool() if keep_tokens else None)
-    for piece in source.pieces():
-        ids = census.words.absorb(piece.words)
-        if census.encoded is not None:
-            _core.translate(piece.tokens, ids)
-            census.encoded.append(piece.tokens)
+
+    def count(piece: Piece) -> tuple[Tokens, Tokens]:
         _tally(census, piece)
+        return piece.tokens, census.words.absorb(piece.words)
+
+    def keep(counted: tuple[Tokens, Tokens]) -> None:
+        if census.encoded is not None:
+            _core.translate(*counted)
+            census.encoded.append(counted[0])
+
+    # Only one thread can count, and all the readers wait for it. So a second one keeps the tokens.
+    deque(ordered_map(keep, map(count, source.pieces()), workers=1), maxlen=0)
     return census
 
 

@@ -2,14 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from w2v import _core
 from w2v.arrays import Tokens
 from w2v.corpus.census import Census
 from w2v.corpus.fit import FitCheck
-from w2v.corpus.shuffling import shuffled_store, shuffled_stream
-from w2v.corpus.source import Source
+from w2v.corpus.shuffling import Buffer, Runs, shuffled_stream
+from w2v.corpus.source import MOST_READERS, Source
 from w2v.corpus.spool import Spool
 from w2v.formats.files import File
 
@@ -23,8 +24,12 @@ class Epochs(ABC):
     """The files that the corpus comes from, as far as they are known."""
 
     @abstractmethod
-    def read(self, seed: int | None = None) -> Iterator[Tokens]:
-        """Read the corpus once, as arrays of tokens numbered by the vocabulary's rows. A `seed` shuffles them."""
+    def read(self) -> Iterator[Tokens]:
+        """Read the corpus once, in its own order, as arrays of tokens numbered by the vocabulary's rows."""
+
+    def shuffled(self, seed: int) -> Iterator[Tokens | Buffer]:
+        """Read the corpus once, with its sentences in the order that follows from `seed`."""
+        return shuffled_stream(self.read(), seed)
 
 
 def _in_rows(source: Source, rows: Mapping[Any, int], check: FitCheck | None) -> Iterator[tuple[Tokens, int]]:
@@ -69,7 +74,9 @@ class Stored(Epochs):
         return stored
 
     @classmethod
-    def from_census(cls, source: Source, census: Census, rows: Tokens, check: FitCheck | None = None) -> Stored:
+    def from_census(
+        cls, source: Source, census: Census, rows: Tokens, check: FitCheck | None = None, workers: int = 1
+    ) -> Stored:
         """Take over the tokens that a census kept, and renumber them in place.
 
         Args:
@@ -77,22 +84,26 @@ class Stored(Epochs):
             census: One that was taken with `keep_tokens`.
             rows: The row of each of the census's words, or `UNKNOWN`.
             check: What to show the tokens to, if anything. The caller asks for its verdict.
+            workers: The threads that may share the work.
 
         Returns:
             The stored corpus.
         """
-
-        def renumber(tokens: Tokens) -> None:
-            _core.translate(tokens, rows)
+        assert census.encoded is not None
+        for tokens in census.encoded.changed(lambda tokens: _core.translate(tokens, rows), min(workers, MOST_READERS)):
             if check:
                 check.see_tokens(tokens)
-
-        assert census.encoded is not None
-        census.encoded.change(renumber)
         return cls(census.encoded, census.tokens, source.files_read())
 
-    def read(self, seed: int | None = None) -> Iterator[Tokens]:
-        return iter(self._encoded) if seed is None else shuffled_store(self._encoded, self.tokens, seed)
+    def read(self) -> Iterator[Tokens]:
+        return iter(self._encoded)
+
+    def shuffled(self, seed: int) -> Iterator[Buffer]:
+        return self._runs.shuffled(seed)
+
+    @cached_property
+    def _runs(self) -> Runs:
+        return Runs(self._encoded, self.tokens)
 
 
 class Streamed(Epochs):
@@ -117,10 +128,7 @@ class Streamed(Epochs):
         self._check, self.files = check, source.files_read()
         self._source, self._rows, self.tokens, self._sentences = source, rows, tokens or 0, sentences or 0
 
-    def read(self, seed: int | None = None) -> Iterator[Tokens]:
-        return self._in_order() if seed is None else shuffled_stream(self._in_order(), seed)
-
-    def _in_order(self) -> Iterator[Tokens]:
+    def read(self) -> Iterator[Tokens]:
         seen, check, self._check = 0, self._check, None
         for tokens, sentences in _in_rows(self._source, self._rows, check):
             if not self.tokens:  # only the sentences were counted, and these show how long they are

@@ -5,12 +5,14 @@ order. Then the tokens pass through a buffer, within which short stretches are p
 whole sentences only. The order follows from the seed and the tokens, and not from how those came in pieces.
 """
 
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
 from w2v import _core
-from w2v.arrays import Tokens
+from w2v.arrays import Counts, Tokens
 from w2v.corpus.spool import Spool
 
 _RUNS = 1024
@@ -19,25 +21,80 @@ _SHORTEST_RUN, _LONGEST_RUN = 1 << 14, 1 << 17
 """Tokens. The longest is half a megabyte, so that a buffer still holds eight runs."""
 _BUFFER = 1 << 20
 """Tokens."""
-_PIECE = 1 << 16
-"""A stored corpus leaves its buffer about this many tokens at a time, so that no second copy of the buffer is held."""
 _STRETCHES = 4096
 """A buffer is cut into about this many stretches. So a small corpus is shuffled sentence by sentence."""
 _LOOK_AHEAD = 1 << 10
-"""The tokens that are read beyond a run, in the hope that its last sentence ends there."""
+"""The tokens that are read at a time in search of the end of a sentence."""
 
 
-def shuffled_store(tokens: Spool, count: int, seed: int) -> Iterator[Tokens]:
-    """Yield the `count` tokens that a spool of `tokens` holds, in the order that follows from `seed`."""
-    run = min(max(count // _RUNS, _SHORTEST_RUN), _LONGEST_RUN)
-    # A corpus that fits in one buffer is a single run, which saves a small `train` call some microseconds.
-    order = [0] if count <= _BUFFER else np.argsort(np.random.PCG64(seed).random_raw(-(-count // run)), kind="stable")
-    run = run if count > _BUFFER else count
-    buffers = _Buffers(min(_BUFFER, count + 1), _PIECE, seed)
-    for number in order:
-        for piece in _run(tokens, int(number) * run, run):
-            yield from buffers.add(piece)
-    yield from buffers.take()
+class Buffer:
+    """Tokens in a shuffled order. Nothing is read or copied until a slice is taken, which any thread may do.
+
+    So the workers share that work, and the thread that hands out the blocks does not hold them up.
+
+    Args:
+        length: The number of tokens.
+        read: Returns them in their own order, and whether their first sentence began before them.
+        seed: What the new order follows from.
+    """
+
+    def __init__(self, length: int, read: Callable[[], tuple[Tokens, bool]], seed: int) -> None:
+        self._length, self._read, self._seed = length, read, seed % 2**64
+        self._lock = threading.Lock()
+        self._shuffled: tuple[Tokens, Tokens] | None = None
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __getitem__(self, part: slice, /) -> Tokens:
+        with self._lock:
+            if self._shuffled is None:
+                tokens, begun = self._read()
+                self._shuffled = tokens, _core.shuffle(tokens, begun, len(tokens) // _STRETCHES + 1, self._seed)
+        first, end, _ = part.indices(self._length)
+        return _core.join_stretches(*self._shuffled, first, max(first, end))
+
+
+class Runs:
+    """A stored corpus, divided into runs of whole sentences.
+
+    Args:
+        tokens: The corpus.
+        count: How many tokens it has.
+    """
+
+    def __init__(self, tokens: Spool, count: int) -> None:
+        self._tokens, self._count, starts = tokens, count, [0]
+        run = min(max(count // _RUNS, _SHORTEST_RUN), _LONGEST_RUN)
+        while starts[-1] < count:  # a corpus that fits in one buffer is a single run
+            starts.append(count if count <= _BUFFER else self._next_sentence((starts[-1] // run + 1) * run))
+        self._bounds = np.array(starts, np.int64)
+
+    def _next_sentence(self, place: int) -> int:
+        """Where the first sentence starts from `place` on, or the end of the corpus."""
+        for first in range(place - 1, self._count, _LOOK_AHEAD):
+            if end := _core.next_sentence(self._tokens.items(first, _LOOK_AHEAD), 0):
+                return first + end
+        return self._count
+
+    def shuffled(self, seed: int) -> Iterator[Buffer]:
+        """Yield the whole corpus in the order that follows from `seed`."""
+        if self._count <= _BUFFER:  # this saves a small `train` call some microseconds
+            yield Buffer(self._count, lambda: (self._tokens.items(0, self._count), False), seed)
+            return
+        order = np.argsort(np.random.PCG64(seed).random_raw(len(self._bounds) - 1), kind="stable")
+        ends, lengths = self._bounds[order + 1], np.diff(self._bounds)[order]
+        places = lengths.cumsum()  # where each run ends in the new order
+        for number, first in enumerate(range(0, self._count, _BUFFER)):
+            end = min(first + _BUFFER, self._count)
+            runs = slice(places.searchsorted(first, "right"), places.searchsorted(end) + 1)
+            bounds = np.append(first, np.minimum(places[runs], end))
+            starts = ends[runs] - places[runs] + bounds[:-1]
+            yield Buffer(end - first, partial(self._read, starts, np.diff(bounds)), seed + number)
+
+    def _read(self, starts: Counts, lengths: Counts) -> tuple[Tokens, bool]:
+        begun = starts[0] > 0 and not self._tokens.items(starts[0] - 1, 1)[0] & _core.ENDS_SENTENCE
+        return self._tokens.gather(starts.tolist(), lengths.tolist()), bool(begun)
 
 
 def shuffled_stream(pieces: Iterable[Tokens], seed: int) -> Iterator[Tokens]:
@@ -46,55 +103,21 @@ def shuffled_stream(pieces: Iterable[Tokens], seed: int) -> Iterator[Tokens]:
     Reading them may be slow. So while one buffer fills, the one before it is handed on at the same pace, which keeps
     the workers busy.
     """
-    filling, ready, done = _Buffers(_BUFFER, _BUFFER, seed), np.empty(0, np.uint32), 0
+    filling, held, begun = np.empty(_BUFFER, np.uint32), 0, False
+    ready: Tokens = np.empty(0, np.uint32)
+
+    def shuffled() -> Tokens:
+        return Buffer(held, lambda: (filling[:held], begun), seed)[:]
+
     for piece in pieces:
-        yield ready[done : done + len(piece)]
-        done += len(piece)
-        for full in filling.add(piece):
-            yield ready[done:]
-            ready, done = full, 0
-    yield ready[done:]
-    yield from filling.take()
-
-
-def _run(tokens: Spool, first: int, length: int) -> Iterator[Tokens]:
-    """The sentences that start among `length` tokens from `first` on. The last may reach far beyond those."""
-    before = min(first, 1)  # the token before the run tells whether a sentence starts with the run
-    piece = tokens.items(first - before, before + length + _LOOK_AHEAD)
-    start, least = _core.next_sentence(piece, 0) if first else 0, before + length
-    if first and not 0 < start < least:
-        return
-    position = first - before
-    while len(piece) and not (end := _core.next_sentence(piece, max(least - 1, 0))):
-        yield piece[start:]
-        position += len(piece)
-        piece, start, least = tokens.items(position, _SHORTEST_RUN), 0, 0
-    if len(piece):
-        yield piece[start:end]
-
-
-class _Buffers:
-    """Gathers tokens, and gives them back shuffled in pieces of about `piece`, whenever there are `size` of them."""
-
-    def __init__(self, size: int, piece: int, seed: int) -> None:
-        self._tokens, self._piece, self._seed = np.empty(size, np.uint32), piece, seed
-        self._held, self._in_sentence = 0, False
-
-    def add(self, piece: Tokens) -> Iterator[Tokens]:
-        """Take in `piece`, and yield the tokens of each buffer that it fills."""
+        yield ready[: len(piece)]
+        ready = ready[len(piece) :]
         while len(piece):
-            room = self._tokens[self._held : self._held + len(piece)]
-            room[:], piece = piece[: len(room)], piece[len(room) :]
-            self._held += len(room)
-            if self._held == len(self._tokens):
-                yield from self.take()
-
-    def take(self) -> Iterator[Tokens]:
-        """Yield the tokens gathered so far, shuffled, and start on the next buffer."""
-        tokens, self._held = self._tokens[: self._held], 0
-        stretches = _core.shuffle(tokens, self._in_sentence, len(tokens) // _STRETCHES + 1, self._seed)
-        self._in_sentence = _core.count_sentences(tokens[-1:]) == 0
-        self._seed = (self._seed + 1) % 2**64
-        step = -(-len(stretches) * self._piece // max(len(tokens), 1))
-        for first in range(0, len(stretches), step):
-            yield _core.join_stretches(tokens, stretches[first : first + step])
+            room = filling[held : held + len(piece)]
+            room[:], piece, held = piece[: len(room)], piece[len(room) :], held + len(room)
+            if held == _BUFFER:
+                yield ready
+                ready = shuffled()
+                held, begun, seed = 0, not filling[-1] & _core.ENDS_SENTENCE, seed + 1
+    yield ready
+    yield shuffled()

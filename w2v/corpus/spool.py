@@ -1,6 +1,7 @@
 """Arrays set aside for another pass: in memory while small, then in an unlinked file under TMPDIR."""
 
 import tempfile
+import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 
@@ -10,18 +11,25 @@ from w2v import _core
 from w2v.arrays import Array
 from w2v.corpus.source import Piece, Source
 from w2v.formats.files import File
+from w2v.parallel import ordered_map
 
 _MOST_IN_MEMORY = 1 << 23
 
+type _Entry = tuple[int, np.dtype, int]
+"""The place of an array's first byte, its type and its length."""
+
 
 class Spool:
-    """A sequence of 1-D arrays that may be larger than memory. Its temporary file closes when it is let go."""
+    """A sequence of 1-D arrays that may be larger than memory. Its temporary file closes when it is let go.
+
+    One thread at a time may append to it. Any number may read it.
+    """
 
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
-        self._entries: list[tuple[int, np.dtype, int]] = []
-        self._size = 0
+        self._entries: list[_Entry] = []
+        self._size, self._lock = 0, threading.Lock()
 
     @property
     def on_disk(self) -> bool:
@@ -34,37 +42,59 @@ class Spool:
         Raises:
             OSError: The temporary folder is full, or cannot be written.
         """
-        try:
-            self._file.seek(self._size)
-            self._file.write(array.data)
-            self._file.flush()
-        except OSError as error:
-            cause = f"cannot keep the encoded corpus in {tempfile.gettempdir()}: {error.strerror}"
-            raise OSError(error.errno, f"{cause}. Set TMPDIR to another folder") from None
+        self._write(self._size, array)
         self._entries.append((self._size, array.dtype, len(array)))
         self._size += array.nbytes
 
-    def change(self, in_place: Callable[[Array], object]) -> None:
-        """Call `in_place` on each array, and store the array as that call leaves it."""
-        for (start, _, _), array in zip(self._entries, self, strict=True):
+    def changed(self, in_place: Callable[[Array], object], workers: int) -> Iterator[Array]:
+        """Have `workers` threads call `in_place` on each array. Store and yield each as its call leaves it."""
+
+        def change(entry: _Entry) -> Array:
+            array = self._read(entry)
             in_place(array)
-            self._file.seek(start)
-            self._file.write(array.data)
+            self._write(entry[0], array)
+            return array
+
+        return ordered_map(change, self._entries, workers)
 
     def items(self, first: int, count: int) -> Array:
         """Return up to `count` items from number `first` on, as if all the arrays, which have one type, were joined."""
-        dtype = self._entries[0][1] if self._entries else np.dtype(np.uint32)
-        array = np.empty(max(min(count, self._size // dtype.itemsize - first), 0), dtype)
-        self._file.seek(first * dtype.itemsize)
-        self._file.readinto(array.data)
+        return self.gather([first], [max(min(count, self._size // self._dtype.itemsize - first), 0)])
+
+    def gather(self, firsts: Sequence[int], counts: Sequence[int]) -> Array:
+        """Return the `items` for each of `firsts` and `counts`, which must all exist, in one array."""
+        array, done = np.empty(sum(counts), self._dtype), 0
+        with self._lock:
+            for first, count in zip(firsts, counts, strict=True):
+                self._file.seek(first * array.itemsize)
+                self._file.readinto(array.data[done : done + count])
+                done += count
         return array
 
     def __iter__(self) -> Iterator[Array]:
-        for start, dtype, length in self._entries:
-            array = np.empty(length, dtype)
+        return map(self._read, self._entries)
+
+    @property
+    def _dtype(self) -> np.dtype:
+        return self._entries[0][1] if self._entries else np.dtype(np.uint32)
+
+    def _read(self, entry: _Entry) -> Array:
+        start, dtype, length = entry
+        array = np.empty(length, dtype)
+        with self._lock:
             self._file.seek(start)
             self._file.readinto(array.data)
-            yield array
+        return array
+
+    def _write(self, start: int, array: Array) -> None:
+        try:
+            with self._lock:
+                self._file.seek(start)
+                self._file.write(array.data)
+                self._file.flush()
+        except OSError as error:
+            cause = f"cannot keep the encoded corpus in {tempfile.gettempdir()}: {error.strerror}"
+            raise OSError(error.errno, f"{cause}. Set TMPDIR to another folder") from None
 
 
 class Recorded(Source):

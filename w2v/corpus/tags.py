@@ -12,7 +12,7 @@ from w2v.corpus.census import Census
 from w2v.corpus.documents import Documents, Tagging
 from w2v.corpus.epochs import Epochs, Stored
 from w2v.corpus.fit import FitCheck, _warn
-from w2v.corpus.shuffling import shuffled_stream
+from w2v.corpus.shuffling import Buffer
 from w2v.corpus.spool import Spool
 
 
@@ -88,10 +88,11 @@ class Tagged(Epochs):
     def wordless(self) -> Array:
         return self._seen & ~self._taught
 
-    def read(self, seed: int | None = None) -> Iterator[Tokens]:
-        if self._stored:
-            return self._stored.read(seed)
-        return self._in_order() if seed is None else shuffled_stream(self._in_order(), seed)
+    def read(self) -> Iterator[Tokens]:
+        return self._stored.read() if self._stored else self._in_order()
+
+    def shuffled(self, seed: int) -> Iterator[Tokens | Buffer]:
+        return self._stored.shuffled(seed) if self._stored else super().shuffled(seed)
 
     def _in_order(self) -> Iterator[Tokens]:
         words = total = 0

@@ -208,7 +208,7 @@ class Model(Building):
                 source = self._open(sentences, corpus_file, again=False)
                 corpus: Epochs = epochs_of(source, check, census.tokens, census.sentences)
             else:
-                corpus = Stored.from_census(source, census, rows, check)
+                corpus = Stored.from_census(source, census, rows, check, settings.workers)
                 check.finish()
             del census, rows  # the table of every word seen can be larger than the model
             self._run(self._backend(corpus, source))
