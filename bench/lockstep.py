@@ -7,6 +7,7 @@ stale as they would be with a core apiece.
 import argparse
 from collections import deque
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Any
 from unittest import mock
 
@@ -16,9 +17,9 @@ from w2v import Word2Vec
 from w2v.training.run import Tally
 
 
-def _epoch(hire: Callable, workers: int, blocks: Iterable[Any], schedule: Any, advance: Callable) -> Tally:
+def _epoch(hire: Callable, workers: int, handed: Iterable[Any], schedule: Any, advance: Callable) -> Tally:
     crew = [hire() for _ in range(workers)]
-    turns, blocks, tally = deque(crew), iter(blocks), Tally()
+    turns, blocks, tally = deque(crew), chain.from_iterable(handed), Tally()
     while turns:
         worker = turns.popleft()
         if not worker.run(0):
@@ -34,7 +35,7 @@ def _epoch(hire: Callable, workers: int, blocks: Iterable[Any], schedule: Any, a
 
 
 def _stretch(gang: Any, crew: list[Any], blocks: Iterable[Any], schedule: Any) -> None:
-    _epoch(iter(crew).__next__, len(crew), blocks, schedule, lambda tokens: None)
+    _epoch(iter(crew).__next__, len(crew), [blocks], schedule, lambda tokens: None)
 
 
 def train_in_lock_step(*args: Any, model_class: type[Word2Vec] = Word2Vec, **parameters: Any) -> Word2Vec:

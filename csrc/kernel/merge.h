@@ -2,6 +2,7 @@
 #include "train/merge.h"
 #include "prefetch.h"
 #include "rows.h"
+#include "unroll.h"
 
 /* A merge needs two dot products: that of the others' change with mine, and that of the others' change with itself. */
 enum { AGREEMENT, LENGTH };
@@ -20,15 +21,19 @@ W2V_INLINE void compare_column(vec *sums, w2v_copies row, const w2v_copies *next
     sums[LENGTH] = vec_fma(theirs, theirs, sums[LENGTH]);
 }
 
-W2V_INLINE void merge_column(w2v_copies row, vec theirs_kept, size_t at, size_t part)
+W2V_INLINE void merge_column(w2v_copies row, vec theirs_kept, bool to_all, size_t at, size_t part)
 {
     const vec theirs = change(row.shared + at, load(row.base + at, part), part);
-    store(row.shared + at, vec_fma(theirs_kept, theirs, load(row.mine + at, part)), part);
+    const vec merged = vec_fma(theirs_kept, theirs, load(row.mine + at, part));
+    store(row.shared + at, merged, part);
+    if (to_all) {
+        store(row.mine + at, merged, part);
+        store(row.base + at, merged, part);
+    }
 }
 
-void MERGE(const w2v_copies *copies, const w2v_copies *next, size_t size, float slack)
+W2V_INLINE void merge_row(w2v_copies row, const w2v_copies *next, size_t size, float slack)
 {
-    const w2v_copies row = *copies; /* a local copy, which the compiler knows that no store changes */
     vec sums[W2V_TILE];
     W2V_UNROLLED_FOR (int i = 0; i < W2V_TILE; i++)
         sums[i] = vec_set(0);
@@ -39,5 +44,10 @@ void MERGE(const w2v_copies *copies, const w2v_copies *next, size_t size, float 
     if (agreement > 0 && agreement < slack)
         agreement *= agreement / slack;
     const float theirs_kept = agreement <= 0 ? 1 : agreement < totals[LENGTH] ? 1 - agreement / totals[LENGTH] : 0;
-    EACH_COLUMN(size, merge_column, row, vec_set(theirs_kept));
+    EACH_COLUMN(size, merge_column, row, vec_set(theirs_kept), next != NULL);
+}
+
+void MERGE(const w2v_copies *row, const w2v_copies *next, size_t size, float slack)
+{
+    FOR_SIZE(merge_row(*row, next, size, slack));
 }

@@ -17,10 +17,11 @@
 /* The three versions of a row. `shared` and `mine` both started as `base`, and `shared` has the others' changes. */
 typedef struct {
     float *shared;
-    const float *mine, *base;
+    float *mine, *base;
 } w2v_copies;
 
-/* Merge the change in row->mine into row->shared, and meanwhile prefetch `next`, unless that is NULL.
+/* Merge the change in row->mine into row->shared. A worker that goes on with its copy also gives the `next` row that it
+ * will merge. Then that is prefetched, and the result goes to all three versions. Otherwise only `shared` is written.
  * kernel/merge.h defines a function of this type for each instruction set. */
 typedef void w2v_merger(const w2v_copies *row, const w2v_copies *next, size_t size, float slack);
 

@@ -55,7 +55,6 @@ void w2v_replica_merge(w2v_replica *replica, w2v_merger *merge, uint32_t least_u
         const w2v_copies row = copies_of(replica, due[i]),
                          next = copies_of(replica, due[W2V_MIN(i + W2V_MERGE_AHEAD, count - 1)]);
         merge(&row, &next, replica->size, slack * w2v_rate(replica->rates, replica->first + due[i]));
-        copy_in(replica, due[i]);
         replica->uses[due[i]] = 0;
     }
 }

@@ -50,5 +50,6 @@ def merge_rows(str simd, float[:, ::1] merged not None, const float[:, ::1] mine
     require(mine.shape[0] == base.shape[0] == rows and mine.shape[1] == base.shape[1] == size, "matrices of one shape")
     with nogil:
         for row in range(rows):
-            copies.shared, copies.mine, copies.base = &merged[row, 0], &mine[row, 0], &base[row, 0]
+            # With no next row given, a merge writes only to the first of these.
+            copies.shared, copies.mine, copies.base = &merged[row, 0], <float *>&mine[row, 0], <float *>&base[row, 0]
             instruction_sets[chosen].merge(&copies, NULL, size, slack)

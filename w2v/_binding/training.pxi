@@ -35,8 +35,8 @@ cdef extern from "kernel/dispatch.h" nogil:
 
     ctypedef struct w2v_copies:
         float *shared
-        const float *mine
-        const float *base
+        float *mine
+        float *base
 
     ctypedef void w2v_kernel(w2v_worker *) noexcept nogil
     ctypedef void w2v_merger(const w2v_copies *, const w2v_copies *, size_t, float) noexcept nogil

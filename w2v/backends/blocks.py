@@ -59,6 +59,7 @@ class Pass:
         tokens: How many tokens are expected. With several parts, this must be exact.
         schedule: The seed and the learning rates.
         parts: The number of parts.
+        is_stored: Whether the pieces come from a store, which any thread may read.
     """
 
     settings: Settings
@@ -66,13 +67,14 @@ class Pass:
     tokens: int
     schedule: Schedule
     parts: int
+    is_stored: bool
 
     @classmethod
     def over(cls, corpus: Epochs, settings: Settings, stage: Stage, parts: int = 1) -> Pass:
         """Start to read `corpus` for the epoch `stage`, and return the pass with these `settings` and `parts`."""
         pieces = corpus.shuffled(stage.seed) if settings.shuffle else corpus.read()
         pieces = chain(list(islice(pieces, 1)), pieces)  # a stream can estimate its length only from its first piece
-        return cls(settings, pieces, corpus.tokens, stage.schedule(corpus.tokens), parts)
+        return cls(settings, pieces, corpus.tokens, stage.schedule(corpus.tokens), parts, corpus.is_stored)
 
     @property
     def _part_tokens(self) -> int:

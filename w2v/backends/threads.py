@@ -2,9 +2,10 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
+from itertools import islice, takewhile
 
 from w2v import _core
 from w2v.backends.blocks import Block, Pass
@@ -21,7 +22,25 @@ def in_parts(network: _core.Network, reading: Pass) -> Callable[[Advance], Tally
     workers = min(reading.busy_workers, math.ceil(max(reading.tokens, 1) / (size * tuning.FEWEST_BLOCKS)))
     hire = partial(new_worker, network, reading.settings.vector_size, workers, reading.tokens)
     next_part = reading.in_blocks(size)
-    return lambda advance: train_freely(hire, workers, next_part(), reading.schedule, advance)
+    # A stream is the user's code, which may work only in the calling thread.
+    is_long = reading.tokens // reading.parts > workers * size * tuning.BLOCKS_A_TURN
+    in_turns = _long_turns if reading.is_stored and is_long else zip
+    return lambda advance: train_freely(hire, workers, in_turns(next_part()), reading.schedule, advance)
+
+
+def _long_turns(blocks: Iterator[Block]) -> Iterator[Iterable[Block]]:
+    """Turns in which a thread helps itself to several `blocks`, so that the calling thread is seldom needed."""
+    lock, more = threading.Lock(), True
+
+    def take() -> Block | None:
+        nonlocal more
+        with lock:
+            block = next(blocks, None)
+            more = block is not None
+        return block
+
+    while more:
+        yield islice(iter(take, None), tuning.BLOCKS_A_TURN)
 
 
 def new_worker(network: _core.Network, vector_size: int, workers: int, tokens: int) -> _core.Worker:
@@ -49,14 +68,18 @@ def run_block(worker: _core.Worker, stop: threading.Event) -> None:
 
 
 def train_freely(
-    hire: Callable[[], _core.Worker], workers: int, blocks: Iterable[Block], schedule: Schedule, advance: Advance
+    hire: Callable[[], _core.Worker],
+    workers: int,
+    turns: Iterable[Iterable[Block]],
+    schedule: Schedule,
+    advance: Advance,
 ) -> Tally:
     """Train on blocks with several threads. An error or Ctrl-C stops them all before it is raised.
 
     Args:
         hire: Makes the worker of one thread.
         workers: The number of threads.
-        blocks: What to train on. They are read in the calling thread.
+        turns: What to train on. The calling thread hands them out, and one thread trains on all the blocks of each.
         schedule: The seed and the learning rates.
         advance: What to tell of the progress, in the calling thread.
 
@@ -66,16 +89,18 @@ def train_freely(
     crew: dict[int, _core.Worker] = {}
     stop = threading.Event()
 
-    def train(block: Block) -> int:
-        thread = threading.get_ident()
-        if thread not in crew:
-            crew[thread] = hire()
-        block.load_into(crew[thread], schedule)
-        run_block(crew[thread], stop)
-        return block.end - block.first
+    def train(turn: Iterable[Block]) -> int:
+        thread, tokens = threading.get_ident(), 0
+        for block in takewhile(lambda _: not stop.is_set(), turn):
+            if thread not in crew:
+                crew[thread] = hire()
+            block.load_into(crew[thread], schedule)
+            run_block(crew[thread], stop)
+            tokens += block.end - block.first
+        return tokens
 
-    tally, queued = Tally(), workers + tuning.BLOCKS_QUEUED
-    with closing(ordered_map(train, blocks, workers, queued=queued, on_exit=stop.set)) as finished:
+    tally, queued = Tally(), workers + tuning.TURNS_QUEUED
+    with closing(ordered_map(train, turns, workers, queued=queued, on_exit=stop.set)) as finished:
         for tokens in finished:
             tally.read += tokens
             advance(tokens)

@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -61,8 +62,9 @@ def take_census(source: Source, keep_tokens: bool = False, bound: tuple[int, Sur
             _core.translate(*counted)
             census.encoded.append(counted[0])
 
-    # Only one thread can count, and all the readers wait for it. So a second one keeps the tokens.
-    deque(ordered_map(keep, map(count, source.pieces()), workers=1), maxlen=0)
+    # Reading, counting and keeping must each go in order, but they can run side by side, in a thread apiece.
+    with closing(ordered_map(count, source.pieces(), workers=1)) as counted_pieces:
+        deque(ordered_map(keep, counted_pieces, workers=1), maxlen=0)
     return census
 
 

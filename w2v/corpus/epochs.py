@@ -22,6 +22,8 @@ class Epochs(ABC):
     """The number of tokens that the next pass is expected to have. It may be 0 until that pass has begun."""
     files: Sequence[File] = ()
     """The files that the corpus comes from, as far as they are known."""
+    is_stored = False
+    """Whether a pass only plays back stored tokens, and so runs none of the user's code."""
 
     @abstractmethod
     def read(self) -> Iterator[Tokens]:
@@ -51,6 +53,8 @@ class Stored(Epochs):
         tokens: How many there are.
         files: The files that they came from.
     """
+
+    is_stored = True
 
     def __init__(self, encoded: Spool, tokens: int, files: Sequence[File] = ()) -> None:
         self._encoded, self.tokens, self.files = encoded, tokens, files

@@ -77,22 +77,22 @@ class Tagged(Epochs):
     def __init__(self, words: Epochs, documents: Documents, rows: Mapping[Any, int], height: int) -> None:
         self._words, self._documents, self._rows, self.files = words, documents, rows, words.files
         self._seen, self._taught, self._warned = np.zeros(height, bool), np.zeros(height, bool), False
-        self.words_read, self.tokens, self._stored = words.tokens, words.tokens, None
+        self.words_read = self.tokens = words.tokens
         if isinstance(words, Stored):
             spool = Spool()
             for tokens in self._in_order():
                 spool.append(tokens)
-            self._words = self._stored = Stored(spool, self.tokens)
+            self._words, self.is_stored = Stored(spool, self.tokens), True
 
     @property
     def wordless(self) -> Array:
         return self._seen & ~self._taught
 
     def read(self) -> Iterator[Tokens]:
-        return self._stored.read() if self._stored else self._in_order()
+        return self._words.read() if self.is_stored else self._in_order()
 
     def shuffled(self, seed: int) -> Iterator[Tokens | Buffer]:
-        return self._stored.shuffled(seed) if self._stored else super().shuffled(seed)
+        return self._words.shuffled(seed) if self.is_stored else super().shuffled(seed)
 
     def _in_order(self) -> Iterator[Tokens]:
         words = total = 0

@@ -72,7 +72,8 @@ def whole_lines(chunks: Iterable[str], name: str, split_long_lines: bool = False
     carried = ""
     for chunk in chunks:
         text = carried + chunk
-        cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1  # a last CR may be half of a CRLF
+        cut = text.rfind("\n") + 1
+        cut = max(cut, text.rfind("\r", cut, -1) + 1)  # a last CR may be half of a CRLF
         carried = text[cut:]
         if not cut and split_long_lines:
             last = text.rsplit(None, 1)[-1] if text.strip() else ""

@@ -79,8 +79,10 @@ THREAD_SLACK, LEAST_THREAD_SLACK = 128, 8
 Two workers' changes to a row add up in full while their dot product is well under the slack. Beyond it, the part in
 which they agree counts only once. More slack lets the most used rows swing. Changes results.
 """
-BLOCKS_QUEUED = 4
-"""Blocks that wait beyond two for each thread, so that no thread waits for the corpus to be read."""
+BLOCKS_A_TURN = 8
+"""A thread takes this many blocks of a stored corpus before it reports to the calling thread, which takes 0.1 ms."""
+TURNS_QUEUED = 4
+"""Turns that wait beyond two for each thread, so that no thread waits for the corpus to be read."""
 FLOPS_BETWEEN_CHECKS = 10**9
 """The kernel returns after about this much arithmetic, a fraction of a second, so that Ctrl-C is noticed."""
 
