@@ -1,4 +1,7 @@
-"""What shuffling and a rate for each word cost: the default call beside `alpha=0.025, shuffle=False`, in turns."""
+"""What shuffling and a rate for each word cost: the default call beside `alpha=0.025, shuffle=False`, in turns.
+
+The last column is the part of the default call's processor time that the calling thread takes.
+"""
 
 import argparse
 import time
@@ -12,10 +15,11 @@ from w2v import Word2Vec
 PLAIN = {"alpha": 0.025, "shuffle": False}
 
 
-def seconds(**parameters: Any) -> float:
-    started = time.perf_counter()
+def timed(**parameters: Any) -> tuple[float, float]:
+    """The seconds of the whole call, and the calling thread's share."""
+    started, own, everyone = time.perf_counter(), time.thread_time(), time.process_time()
     Word2Vec(corpus_file=corpora.english(), workers=2, **parameters)
-    return time.perf_counter() - started
+    return time.perf_counter() - started, (time.thread_time() - own) / (time.process_time() - everyone)
 
 
 def main() -> None:
@@ -23,11 +27,12 @@ def main() -> None:
     parser.add_argument("--modes", nargs="+", choices=MODES, default=list(MODES))
     parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
-    measure.print_header("mode", "plain", "defaults", "median ratio")
+    measure.print_header("mode", "plain", "defaults", "median ratio", "calling thread")
     for mode in args.modes:
-        pairs = [(seconds(**MODES[mode], **PLAIN), seconds(**MODES[mode])) for _ in range(args.runs)]
-        times = (f"{median(each):.3g} s" for each in zip(*pairs, strict=True))
-        measure.print_row(mode, *times, f"{median(default / plain for plain, default in pairs):.3f}")
+        runs = [(timed(**MODES[mode], **PLAIN)[0], *timed(**MODES[mode])) for _ in range(args.runs)]
+        plain, default, share = map(median, zip(*runs, strict=True))
+        ratio = median(default / plain for plain, default, _ in runs)
+        measure.print_row(mode, f"{plain:.3g} s", f"{default:.3g} s", f"{ratio:.3f}", f"{share:.1%}")
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ def test_a_stored_corpus_is_mixed_from_end_to_end_and_anew_for_each_seed():
     for order in (tokens, second):
         assert abs(np.corrcoef(first[::100], order[::100])[0, 1]) < 0.15
     assert np.ptp(first[:20_000]) > 0.8 * np.ptp(tokens)
-    assert 200 < len(tokens) / (np.diff(first // 2) != 1).sum() < 1000
+    assert 50 < len(tokens) / (np.diff(first // 2) != 1).sum() < 200
 
 
 def test_a_stored_corpus_is_read_in_long_runs(monkeypatch):
@@ -61,7 +61,7 @@ def test_a_stored_corpus_is_read_in_long_runs(monkeypatch):
     monkeypatch.setattr(Spool, "gather", lambda *args: reads.extend(args[2]) or gather(*args))
     tokens = numbered([20] * 250_000)
     read(tokens, 1, stored=True)
-    assert sum(count for count in reads if count > 16_000) > 0.98 * len(tokens)
+    assert sum(count for count in reads if count > 4000) > 0.98 * len(tokens)
     assert sum(reads) < 1.1 * len(tokens)
 
 

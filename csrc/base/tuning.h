@@ -44,6 +44,9 @@
  * a set. Sharing between nearer windows, or among more of them, costs accuracy. */
 #define W2V_FEWEST_SETS 32
 
+/* [results] Draws are mixed in groups of this many. A rare word comes up less often, so its turns stay evenly spread. */
+#define W2V_MIXED_DRAWS 16384
+
 /* About this many negatives are drawn at once. That is a whole block's with the default settings. */
 #define W2V_DRAWN_AT_ONCE 32768
 

@@ -1,5 +1,7 @@
 #include "noise.h"
 
+_Static_assert(W2V_IS_POWER_OF_TWO(W2V_MIXED_DRAWS), "only then does an odd factor reorder a group");
+
 bool w2v_noise_init(w2v_noise *noise, const w2v_model *model)
 {
     /* The windows that share a set must not overlap, so wide ones share less. */
@@ -20,16 +22,24 @@ void w2v_noise_free(w2v_noise *noise)
     free(noise->rows);
 }
 
+/* Reorder numbers within each group of W2V_MIXED_DRAWS. Both steps can be undone, so no number is lost. */
+static uint64_t mixed(uint64_t number)
+{
+    const uint64_t in_group = number * W2V_GOLDEN_STEP % W2V_MIXED_DRAWS;
+    return number - number % W2V_MIXED_DRAWS + (in_group ^ in_group >> 7);
+}
+
 /* Independent draws would leave a rare word with far too few turns as a negative, or far too many, and sharing
- * multiplies that noise. Steps of the golden ratio around the table spread each word's turns evenly instead. */
-static void draw(w2v_noise *noise, const w2v_model *model, uint64_t place, size_t count)
+ * multiplies that noise. Steps of the golden ratio around the table spread each word's turns evenly instead. They are
+ * taken in a mixed order, or a word would always be drawn with the same others, and workers could fall into step. */
+static void draw(w2v_noise *noise, const w2v_model *model, uint64_t seed, uint64_t first, size_t count)
 {
     const w2v_unigram_bucket *unigram = model->unigram;
     const uint32_t words = model->words;
     const float *rates = model->output_rates;
     uint32_t *drawn = noise->all_words;
-    for (size_t i = 0; i < count; i++, place += W2V_GOLDEN_STEP)
-        drawn[i] = w2v_unigram_at(unigram, words, place);
+    for (size_t i = 0; i < count; i++)
+        drawn[i] = w2v_unigram_at(unigram, words, seed + mixed(first + i) * W2V_GOLDEN_STEP);
     for (size_t i = 0; i < count; i++)
         noise->all_rates[i] = w2v_rate(rates, drawn[i]);
 }
@@ -42,7 +52,7 @@ void w2v_noise_draw(w2v_noise *noise, const w2v_model *model, uint64_t seed, uin
         const uint64_t earlier_sets = (position + window) / (W2V_SPAN_WINDOWS / noise->sets);
         const size_t sets_left =
             windows / W2V_SPAN_WINDOWS * noise->sets + W2V_MIN(windows % W2V_SPAN_WINDOWS, noise->sets);
-        draw(noise, model, seed + earlier_sets * model->negative * W2V_GOLDEN_STEP,
+        draw(noise, model, seed, earlier_sets * model->negative,
              W2V_MIN(sets_left * model->negative, noise->spans * in_span));
     }
     noise->drawn = W2V_MIN(noise->sets, windows);

@@ -51,13 +51,14 @@ def new_worker(network: _core.Network, vector_size: int, workers: int, tokens: i
     if not 1 < workers <= tuning.MOST_PRIVATE_WORKERS:
         return _core.Worker(network, simd())
     share = max(tuning.PRIVATE_ROWS // workers, tuning.FEWEST_PRIVATE_ROWS)
+    unseen = min(tokens // tuning.TOKENS_AN_UNSEEN_WINDOW, tuning.MOST_UNSEEN_WINDOWS)
     return _core.Worker(
         network,
         simd(),
         private_rows=min(share, tuning.MOST_PRIVATE_FLOATS // vector_size),
-        windows=share,
+        windows=max(unseen // workers, share),
         uses=max(min(tokens // tuning.TOKENS_A_USE, tuning.USES_BEFORE_MERGING) // workers, 1),
-        slack=max(tuning.THREAD_SLACK / workers, tuning.LEAST_THREAD_SLACK),
+        slack=tuning.THREAD_SLACK / workers,
     )
 
 

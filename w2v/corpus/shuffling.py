@@ -15,15 +15,15 @@ from w2v import _core
 from w2v.arrays import Counts, Tokens
 from w2v.corpus.spool import Spool
 
-_RUNS = 1024
+_RUNS = 4096
 """A corpus is divided into about this many runs, within the limits below."""
-_SHORTEST_RUN, _LONGEST_RUN = 1 << 14, 1 << 17
+_SHORTEST_RUN, _LONGEST_RUN = 1 << 12, 1 << 17
 """Tokens. The longest is half a megabyte, so that a buffer still holds eight runs."""
 _BUFFER = 1 << 20
 """Tokens."""
-_STRETCHES = 4096
+_STRETCHES = 16384
 """A buffer is cut into about this many stretches. So a small corpus is shuffled sentence by sentence."""
-_LOOK_AHEAD = 1 << 10
+_LOOK_AHEAD = 1 << 8
 """The tokens that are read at a time in search of the end of a sentence."""
 
 

@@ -28,11 +28,11 @@ class Rule:
         word_steps: How often the run will train on each word.
         settings: The model's settings.
         even: Whether the corpus is even, as `is_even` tells.
+        has_parts: Whether words share rows of n-grams or attributes.
     """
 
-    def __init__(self, word_steps: Array, settings: Settings, even: bool) -> None:
-        without_tree = tuning.SKIP_GRAM_BOOSTS if settings.sg else tuning.CBOW_BOOSTS
-        self._input_boost, self._output_boost = tuning.TREE_BOOSTS if settings.hs else without_tree
+    def __init__(self, word_steps: Array, settings: Settings, even: bool, has_parts: bool) -> None:
+        self._input_boost, self._output_boost = _boosts(settings, has_parts)
         self._common = float(word_steps.sum()) * tuning.LARGEST_RARE_SHARE
         typical = float(np.median(word_steps[word_steps > 0])) if even and word_steps.any() else 1
         self._sparsity = min(tuning.SPARSE_STEPS / typical, 1)
@@ -40,19 +40,24 @@ class Rule:
 
     def for_inputs(self, steps: Array, matrix: Floats) -> Floats:
         """Return the rates of the rows of `matrix`, which start within 1 / size of zero, and take so many `steps`."""
-        boosts = tuning.INPUT_GAIN * self._boosts(steps, *self._input_boost)
-        return self._rates(boosts, has_random_start(matrix))
+        return self._rates(steps, has_random_start(matrix), *self._input_boost)
 
     def for_outputs(self, steps: Array, matrix: Floats) -> Floats:
         """Return the rates of the rows of `matrix`, which start at zero, and take so many `steps`."""
-        return self._rates(self._boosts(steps, *self._output_boost), _squared_lengths(matrix) == 0)
+        return self._rates(steps, _squared_lengths(matrix) == 0, *self._output_boost)
 
-    def _boosts(self, steps: Array, enough: float, most: float) -> Array:
-        return np.sqrt(min(enough, self._common) / np.maximum(steps, 1)).clip(1, most)
-
-    def _rates(self, boosts: Array, untrained: Array) -> Floats:
+    def _rates(self, steps: Array, untrained: Array, enough: float, most: float, gain: float) -> Floats:
         """A row that has been trained already keeps the rate 1, so that it is not shaken as if it were new."""
-        return np.where(untrained, np.maximum(boosts * self._sparsity, self._least), 1).astype(np.float32)
+        boosts = gain * np.sqrt(min(enough, self._common) / np.maximum(steps, 1)).clip(1, most)
+        return np.where(untrained, np.maximum(boosts * self._sparsity, min(self._least, gain)), 1).astype(np.float32)
+
+
+def _boosts(settings: Settings, has_parts: bool) -> tuple[tuple[float, float, float], ...]:
+    if settings.sg and has_parts:
+        return tuning.SKIP_GRAM_PART_TREE_BOOSTS if settings.hs else tuning.SKIP_GRAM_PART_BOOSTS
+    if settings.hs:
+        return tuning.TREE_BOOSTS
+    return tuning.SKIP_GRAM_BOOSTS if settings.sg else tuning.CBOW_BOOSTS
 
 
 def has_random_start(matrix: Floats) -> Array:

@@ -90,13 +90,9 @@ class Spec:
         if settings.negative and not settings.full_softmax:  # each prediction has one center and some negatives
             drawn = words * settings.negative * noise_chances(self.tables.counts, settings.ns_exponent)
             steps["syn1neg"] = (steps["syn1neg"] + drawn) / (1 + settings.negative)
-        rule = Rule(passes * uses["vectors"], settings, even)
+        rule = Rule(passes * uses["vectors"], settings, even, bool(self.composition and self.composition.row_count))
         rates = {name: rule.for_outputs(steps[name], matrices[name]) for name in Spec.needed_matrices(settings)}
-        inputs = rule.for_inputs(steps["vectors"], matrices["vectors"])
-        # With the gain, skip-gram's rare words would overshoot, and their parts would pass that on.
-        if settings.sg and self.composition and self.composition.row_count:
-            inputs = np.minimum(inputs, np.maximum(inputs / tuning.INPUT_GAIN, 1))
-        return rates | {"vectors": inputs}
+        return rates | {"vectors": rule.for_inputs(steps["vectors"], matrices["vectors"])}
 
     def network(self, matrices: Matrices) -> _core.Network:
         """Return the kernel's view of this spec, through which it changes `matrices` in place."""

@@ -6,14 +6,20 @@ or when an error is raised. Other modules read them as `tuning.NAME`, so an expe
 
 # A rate for each row, while `alpha` is unset (see rates.py). All of these change results.
 
-CBOW_BOOSTS = (8000, 12), (8000, 12)
-"""For inputs and for outputs: a row that takes u steps has the rate sqrt(first / u), held between 1 and the second."""
-SKIP_GRAM_BOOSTS = (1200, 6), (2000, 8)
-"""Skip-gram needs less, because a word is not just one part of a mean. More would lose on SimLex-999."""
-TREE_BOOSTS = (300, 3), (1000, 4)
-"""With hierarchical softmax, a rare word learns from the nodes that it shares with others, so it needs less again."""
-INPUT_GAIN = 2
-"""A further factor on every input's rate. Outputs do not get it, because shared negatives shake them."""
+CBOW_BOOSTS = (8000, 12, 2), (8000, 12, 1)
+"""For inputs and for outputs: a row that takes u steps has the rate sqrt(first / u), held between 1 and the second, and
+then multiplied by the third. That is less for outputs, because shared negatives shake them."""
+SKIP_GRAM_BOOSTS = (700, 8, 3), (8000, 8, 0.5)
+"""A skip-gram output takes a step for each word of the context, so it is shaken most, and more so with many workers.
+
+Boosting more of the rows would help item logs, and would lose on SimLex-999.
+"""
+SKIP_GRAM_PART_BOOSTS = (1200, 6, 1), (2000, 8, 1)
+"""For words made of parts. With higher rates, rare words would overshoot, and their parts would pass that on."""
+TREE_BOOSTS = (300, 3, 2), (1000, 4, 1)
+"""With hierarchical softmax, a rare word learns from the nodes that it shares with others, so it needs less."""
+SKIP_GRAM_PART_TREE_BOOSTS = (300, 3, 1), (1000, 4, 1)
+"""For skip-gram with both parts and hierarchical softmax."""
 LARGEST_RARE_SHARE = 1 / 200
 """A word that makes up more of the corpus than this is not rare, however few steps it takes."""
 EVEN_UNKNOWN_SHARE, EVEN_SPREAD = 0.01, 1000
@@ -64,6 +70,9 @@ PRIVATE_ROWS, FEWEST_PRIVATE_ROWS = 1024, 32
 A worker copies that many rows, and looks for rows to merge after that many windows. More workers must keep less to
 themselves: with 512 rows each, 64 workers lose 5 points on analogies. Changes results.
 """
+MOST_UNSEEN_WINDOWS, TOKENS_AN_UNSEEN_WINDOW = 16384, 1024
+"""In a long pass, the workers together may train on more windows between two looks: one for so many of its tokens, up
+to the first number. Longer plans prefetch better, and let CBOW train in pairs. Changes results."""
 MOST_PRIVATE_FLOATS = 1 << 18
 """A worker's copies of one matrix take at most 1 MB, so that they stay in its core's cache. Changes results."""
 USES_BEFORE_MERGING = 64
@@ -73,8 +82,8 @@ Merging a quarter as often would save 2% of the time, and lose about a point on 
 """
 TOKENS_A_USE = 1 << 15
 """A pass waits for at most one use per this many tokens, or a row would be stale for most of it. Changes results."""
-THREAD_SLACK, LEAST_THREAD_SLACK = 128, 8
-"""The slack of a merge, in units of alpha: the first number divided by the workers, and at least the second.
+THREAD_SLACK = 128
+"""The slack of a merge, in units of alpha, is this divided by the number of workers.
 
 Two workers' changes to a row add up in full while their dot product is well under the slack. Beyond it, the part in
 which they agree counts only once. More slack lets the most used rows swing. Changes results.
