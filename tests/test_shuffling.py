@@ -1,9 +1,11 @@
 """Each epoch has the same sentences, whole, in an order that follows from the seed."""
 
+import threading
+
 import numpy as np
 import pytest
 
-from tests.helpers import assert_same_model, small, topics, write_corpus
+from tests.helpers import assert_same_model, built, small, topics, write_corpus
 from w2v import Word2Vec
 from w2v.backends.blocks import cut
 from w2v.callbacks import Callback
@@ -78,6 +80,23 @@ def test_a_stream_is_handed_on_while_it_is_read(small_buffers):
         assert taken - given <= 250
         given += len(piece)
     assert given == 5000
+
+
+@pytest.mark.parametrize("stored", [True, False])
+def test_workers_fetch_a_stored_corpus_but_leave_a_stream_to_the_calling_thread(monkeypatch, stored):
+    sentences, readers, gather = topics(20_000), set(), Spool.gather
+
+    class Stream:
+        def __iter__(self):
+            for sentence in sentences:
+                readers.add(threading.current_thread())
+                yield sentence
+
+    monkeypatch.setattr(Spool, "gather", lambda *args: readers.add(threading.current_thread()) or gather(*args))
+    model, tokens = built(sentences, workers=3, sample=0), sum(map(len, sentences))
+    assert model.train(sentences if stored else Stream(), total_words=tokens, epochs=2) == (2 * tokens, 2 * tokens)
+    assert readers
+    assert all((reader is threading.current_thread()) != stored for reader in readers)
 
 
 def test_a_sorted_corpus_trains_as_well_as_a_mixed_one():
