@@ -158,11 +158,12 @@ def test_v3_zero_vectors():
     assert kv["z"].tolist() == [0, 0]
 
 
-def test_a_key_and_its_vector_rank_close_neighbours_alike():
+@pytest.mark.parametrize("norm", [False, True])
+def test_a_key_and_its_vector_rank_close_neighbours_alike(norm):
     kv = KeyedVectors(16)
     kv.add_vectors(list(range(300)), 3 + np.random.default_rng(0).normal(size=(300, 16)) / 100)
     for key in kv.index_to_key:
-        by_vector = [pair for pair in kv.most_similar([kv[key]], topn=300) if pair[0] != key]
+        by_vector = [pair for pair in kv.most_similar([kv.get_vector(key, norm)], topn=300) if pair[0] != key]
         assert kv.most_similar(key, topn=300) == by_vector
 
 

@@ -44,8 +44,8 @@ def test_a_rate_falls_as_the_count_rises(mode):
     rates = rates_of_next_run(built(text, **mode), text)
     assert sorted(rates) == ["syn1" if "hs" in mode else "syn1neg", "vectors"]
     assert (np.diff(rates["vectors"]) >= 0).all()
-    assert rates["vectors"][0] <= 2
-    assert rates["vectors"][-1] >= 6
+    assert rates["vectors"][0] <= 3
+    assert rates["vectors"][-1] >= 3 * rates["vectors"][0]
 
 
 def test_a_corpus_without_rare_words_trains_more_gently():

@@ -57,4 +57,5 @@ def test_it_is_the_limit_on_the_load_that_keeps_them_steady(monkeypatch):
     corpus, settings = sessions(3000, 25, 20, (5, 15)), {"sg": 1, "vector_size": 24} | KINDS["one attribute for all"]
     steady = train_in_lock_step(corpus, **settings)
     monkeypatch.setattr(tuning, "MOST_LOAD", 1e9)
+    monkeypatch.setattr(tuning, "LARGEST_WEIGHT", 1e30)  # so that the run goes on, however far it diverges
     assert train_in_lock_step(corpus, **settings).history[1].loss > 2 * steady.history[1].loss

@@ -15,6 +15,9 @@ from w2v.vectors.similarity import Similarities
 from w2v.vectors.table import Rows, unit
 from w2v.vectors.terms import Indexer, Ranked, Terms, WeightedTerms, term_list, weighted_terms
 
+_ROUNDING = 4 * np.finfo(np.float32).eps
+"""How far from 1 the length of a unit vector may be."""
+
 
 def _best(scores: Array, topn: int) -> Counts:
     """The places of the `topn` highest scores, highest first. NaN is never among them."""
@@ -101,9 +104,11 @@ class Neighbours(Similarities):
         weighted = weighted_terms(positive, negative)
         if not weighted:
             raise ValueError("cannot compute similarity with no input")
-        # Scaling a lone key twice would round it differently from its vector, and could swap two close neighbours.
+        # Each scaling rounds, which can swap close neighbours. So that a key, its vector and its unit vector all give
+        # the same answer, each is scaled just once.
         terms = [weight * self._vector(term, norm=len(weighted) > 1).astype(np.float32) for term, weight in weighted]
-        query = unit(sum(terms[1:], terms[0]))
+        query = sum(terms[1:], terms[0])
+        query = query if abs(np.linalg.norm(query) - 1) < _ROUNDING else unit(query)
         given = [term for term, _ in weighted if isinstance(term, KEY_TYPES)]
         span = self._span(clip_start, clip_end, restrict_vocab)
         if candidates is not None and self._custom_lookup:
