@@ -6,6 +6,7 @@ whole sentences only. The order follows from the seed and the tokens, and not fr
 """
 
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
@@ -69,6 +70,7 @@ class Runs:
         while starts[-1] < count:  # a corpus that fits in one buffer is a single run
             starts.append(count if count <= _BUFFER else self._next_sentence((starts[-1] // run + 1) * run))
         self._bounds = np.array(starts, np.int64)
+        self._spare: list[Tokens] = []
 
     def _next_sentence(self, place: int) -> int:
         """Where the first sentence starts from `place` on, or the end of the corpus."""
@@ -90,11 +92,18 @@ class Runs:
             runs = slice(places.searchsorted(first, "right"), places.searchsorted(end) + 1)
             bounds = np.append(first, np.minimum(places[runs], end))
             starts = ends[runs] - places[runs] + bounds[:-1]
-            yield Buffer(end - first, partial(self._read, starts, np.diff(bounds)), seed + number)
+            yield self._buffer(starts, np.diff(bounds), seed + number)
 
-    def _read(self, starts: Counts, lengths: Counts) -> tuple[Tokens, bool]:
+    def _buffer(self, starts: Counts, lengths: Counts, seed: int) -> Buffer:
+        # Memory is used again, because the C library would keep a freed buffer for each thread that ever made one.
+        room = self._spare.pop() if self._spare else np.empty(_BUFFER, np.uint32)
+        buffer = Buffer(int(lengths.sum()), partial(self._read, starts, lengths, room), seed)
+        weakref.finalize(buffer, self._spare.append, room)
+        return buffer
+
+    def _read(self, starts: Counts, lengths: Counts, room: Tokens) -> tuple[Tokens, bool]:
         begun = starts[0] > 0 and not self._tokens.items(starts[0] - 1, 1)[0] & _core.ENDS_SENTENCE
-        return self._tokens.gather(starts.tolist(), lengths.tolist()), bool(begun)
+        return self._tokens.gather(starts.tolist(), lengths.tolist(), room), bool(begun)
 
 
 def shuffled_stream(pieces: Iterable[Tokens], seed: int) -> Iterator[Tokens]:

@@ -59,24 +59,22 @@ class Spool:
 
     def items(self, first: int, count: int) -> Array:
         """Return up to `count` items from number `first` on, as if all the arrays, which have one type, were joined."""
-        return self.gather([first], [max(min(count, self._size // self._dtype.itemsize - first), 0)])
+        dtype = self._entries[0][1] if self._entries else np.dtype(np.uint32)
+        count = max(min(count, self._size // dtype.itemsize - first), 0)
+        return self.gather([first], [count], np.empty(count, dtype))
 
-    def gather(self, firsts: Sequence[int], counts: Sequence[int]) -> Array:
-        """Return the `items` for each of `firsts` and `counts`, which must all exist, in one array."""
-        array, done = np.empty(sum(counts), self._dtype), 0
+    def gather(self, firsts: Sequence[int], counts: Sequence[int], array: Array) -> Array:
+        """Put the `items` for each of `firsts` and `counts` into `array`, and return the part that they fill."""
+        done = 0
         with self._lock:
             for first, count in zip(firsts, counts, strict=True):
                 self._file.seek(first * array.itemsize)
                 self._file.readinto(array.data[done : done + count])
                 done += count
-        return array
+        return array[:done]
 
     def __iter__(self) -> Iterator[Array]:
         return map(self._read, self._entries)
-
-    @property
-    def _dtype(self) -> np.dtype:
-        return self._entries[0][1] if self._entries else np.dtype(np.uint32)
 
     def _read(self, entry: _Entry) -> Array:
         start, dtype, length = entry
