@@ -3,7 +3,6 @@
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -11,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from w2v import _core
-from w2v.arrays import Tokens
 from w2v.corpus.source import Piece, Source
 from w2v.corpus.spool import Spool
 from w2v.parallel import ordered_map
@@ -53,18 +51,15 @@ def take_census(source: Source, keep_tokens: bool = False, bound: tuple[int, Sur
         return _take_bounded_census(source, _Bound(*bound))
     census = Census(encoded=Spool() if keep_tokens else None)
 
-    def count(piece: Piece) -> tuple[Tokens, Tokens]:
-        _tally(census, piece)
-        return piece.tokens, census.words.absorb(piece.words)
-
-    def keep(counted: tuple[Tokens, Tokens]) -> None:
+    def add(piece: Piece) -> None:
+        ids = census.words.absorb(piece.words)
         if census.encoded is not None:
-            _core.translate(*counted)
-            census.encoded.append(counted[0])
+            _core.translate(piece.tokens, ids)
+            census.encoded.append(piece.tokens)
+        _tally(census, piece)
 
-    # Reading, counting and keeping must each go in order, but they can run side by side, in a thread apiece.
-    with closing(ordered_map(count, source.pieces(), workers=1)) as counted_pieces:
-        deque(ordered_map(keep, counted_pieces, workers=1), maxlen=0)
+    # Reading the pieces and adding them up must each go in order, but the two can run side by side.
+    deque(ordered_map(add, source.pieces(), workers=1), maxlen=0)
     return census
 
 

@@ -1,5 +1,6 @@
 """Arrays set aside for another pass: in memory while small, then in an unlinked file under TMPDIR."""
 
+import io
 import tempfile
 import threading
 import weakref
@@ -26,8 +27,7 @@ class Spool:
     """
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        self._file: io.BufferedIOBase = io.BytesIO()
         self._entries: list[_Entry] = []
         self._size, self._lock = 0, threading.Lock()
 
@@ -87,12 +87,22 @@ class Spool:
     def _write(self, start: int, array: Array) -> None:
         try:
             with self._lock:
+                if start + array.nbytes > _MOST_IN_MEMORY and isinstance(self._file, io.BytesIO):
+                    self._move_to_disk(self._file)
                 self._file.seek(start)
                 self._file.write(array.data)
                 self._file.flush()
         except OSError as error:
             cause = f"cannot keep the encoded corpus in {tempfile.gettempdir()}: {error.strerror}"
             raise OSError(error.errno, f"{cause}. Set TMPDIR to another folder") from None
+
+    def _move_to_disk(self, memory: io.BytesIO) -> None:
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        file.write(memory.getvalue())
+        self._file = file
+        # Freeing so large a block whole would make glibc keep twice as much for each thread, 15 MB in all.
+        memory.truncate(0)
 
 
 class Recorded(Source):
