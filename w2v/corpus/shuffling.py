@@ -22,7 +22,7 @@ _SHORTEST_RUN, _LONGEST_RUN = 1 << 12, 1 << 17
 """Tokens. The longest is half a megabyte, so that a buffer still holds eight runs."""
 _BUFFER = 1 << 20
 """Tokens."""
-_STRETCHES = 20_000
+_STRETCHES = 18_000
 """A buffer is cut into about this many stretches. So a small corpus is shuffled sentence by sentence."""
 _LOOK_AHEAD = 1 << 8
 """The tokens that are read at a time in search of the end of a sentence."""
