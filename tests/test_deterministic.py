@@ -18,7 +18,7 @@ def merged(simd, theirs, mine, size):
     """The two components are the first and the last, which may be in a part of a register."""
     base = np.full((1, size), 0.5, np.float32)
     theirs, mine = (base + np.insert(np.float32(change), 1, np.zeros(size - 2)) for change in (theirs, mine))
-    _core.merge_rows(simd, theirs, mine, base, 0.2)
+    _core.merge_rows(simd, theirs, mine, base, np.float32([0.2]))
     return (theirs - base)[0, [0, -1]]
 
 

@@ -234,7 +234,11 @@ class Team:
         """Merge the whole team's copies of this member's share of the rows. `alpha` is the round's learning rate."""
 
 def merge_rows(
-    simd: str, merged: NDArray[np.float32], mine: NDArray[np.float32], base: NDArray[np.float32], slack: float
+    simd: str,
+    merged: NDArray[np.float32],
+    mine: NDArray[np.float32],
+    base: NDArray[np.float32],
+    slacks: NDArray[np.float32],
 ) -> None:
     """Merge the changes in `mine` into `merged`, in place. Both started as `base`. See csrc/train/merge.h."""
 

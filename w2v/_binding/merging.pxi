@@ -43,13 +43,14 @@ cdef class Team:
 
 
 def merge_rows(str simd, float[:, ::1] merged not None, const float[:, ::1] mine not None,
-               const float[:, ::1] base not None, float slack):
+               const float[:, ::1] base not None, const float[::1] slacks not None):
     cdef Py_ssize_t row, rows = merged.shape[0], size = merged.shape[1]
     cdef int chosen = INSTRUCTION_SETS.index(simd)
     cdef w2v_copies copies
     require(mine.shape[0] == base.shape[0] == rows and mine.shape[1] == base.shape[1] == size, "matrices of one shape")
+    require(slacks.shape[0] == rows, "a slack a row")
     with nogil:
         for row in range(rows):
             # With no next row given, a merge writes only to the first of these.
             copies.shared, copies.mine, copies.base = &merged[row, 0], <float *>&mine[row, 0], <float *>&base[row, 0]
-            instruction_sets[chosen].merge(&copies, NULL, size, slack)
+            instruction_sets[chosen].merge(&copies, NULL, size, slacks[row])

@@ -124,8 +124,12 @@ SPANS_A_THREAD = 4
 
 # Ray. Each worker has a whole copy of the weights, and after each round they exchange the rows that are due.
 
-RAY_ROUNDS_A_WORKER, MOST_RAY_ROUNDS = 8, 64
-"""The rounds in an epoch. More workers need more, since each sees less of the training. Changes results."""
+RAY_ROUNDS, MOST_RAY_ROUNDS = 4, 64
+"""The rounds in an epoch are the first number times the square of the workers, up to the second.
+
+More workers need more, since each sees less of the training. With half as many, four lose a point more on analogies.
+Changes results.
+"""
 FEWEST_RAY_ROUND_TOKENS = 4096
 """A round has at least this many tokens, or the calls would take longer than the training. Changes results."""
 UNSEEN_USES = 16
@@ -137,8 +141,8 @@ This bounds the traffic however long the corpus is. Changes results.
 """
 UNSEEN_GROWTH = 1.25
 """`UNSEEN_USES` grows by this factor until the traffic is within that bound. Changes results."""
-RAY_SLACK = 50
-"""As `THREAD_SLACK`. In rounds this long, damping the changes costs more than their swinging does. Changes results."""
+RAY_SLACK = 20
+"""The slack of a merge, in units of a row's learning rate, as `THREAD_SLACK` explains. Changes results."""
 FEW_RAY_WORKERS = 8
 """Fewer workers cannot overshoot by much, so `UNSEEN_USES` and `RAY_SLACK` grow in proportion. Changes results."""
 RAY_ROUNDS_AHEAD = 2

@@ -116,7 +116,7 @@ class Crew(AbstractContextManager["Crew"]):
 
         The matrices change only once every actor has trained on its whole share, so the epoch can be tried again.
         """
-        exchange = Exchange.of(spec.uses(), self.tokens, len(self._actors))
+        exchange = Exchange.of(spec.uses(), spec.rates, self.tokens, len(self._actors))
         # The actors no longer need the tokenizer, phrases or comment, which may be large or impossible to pickle.
         settings = replace(spec.settings, workers=self._threads, tokenizer=None, phrases=None, comment=None)
         shapes = {name: matrix.shape for name, matrix in matrices.items()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from w2v.arrays import Array
+from w2v.arrays import Array, Floats
 from w2v.training import tuning
 from w2v.weights.matrices import Matrices
 
@@ -20,7 +20,7 @@ def _leeway(workers: int) -> float:
 
 def rounds_an_epoch(tokens: int, workers: int) -> int:
     """Return the number of rounds in an epoch of `tokens` on this many `workers`. It is a power of two."""
-    most = min(tuning.RAY_ROUNDS_A_WORKER * workers, tuning.MOST_RAY_ROUNDS, tokens // tuning.FEWEST_RAY_ROUND_TOKENS)
+    most = min(tuning.RAY_ROUNDS * workers**2, tuning.MOST_RAY_ROUNDS, tokens // tuning.FEWEST_RAY_ROUND_TOKENS)
     return 1 << max(most.bit_length() - 1, 0)
 
 
@@ -67,16 +67,21 @@ class Exchange:
     workers: int
 
     @classmethod
-    def of(cls, uses: Mapping[str, Array], tokens: int, workers: int) -> Exchange:
-        """Return the exchange for matrices whose rows have these `uses`, in an epoch of `tokens` on `workers`."""
+    def of(cls, uses: Mapping[str, Array], rates: Matrices, tokens: int, workers: int) -> Exchange:
+        """Return the exchange for rows with these `uses` and `rates`, in an epoch of `tokens` on `workers`."""
         rounds = rounds_an_epoch(tokens, workers)
-        distinct = {id(array): array for array in uses.values()}  # matrices with the same uses share one timetable
-        made = {key: Timetable.of(array, rounds, workers) for key, array in distinct.items()}
-        return cls({name: made[id(array)] for name, array in uses.items()}, rounds, workers)
+        # A row with a high rate moves further with each use, so it is due sooner.
+        moves = {name: uses[name] * np.maximum(rates.get(name, 1), 1) for name in uses}
+        return cls({name: Timetable.of(array, rounds, workers) for name, array in moves.items()}, rounds, workers)
 
-    def slack(self, alpha: float) -> float:
-        """Return the slack of a merge at the learning rate `alpha`. `tuning.THREAD_SLACK` explains the term."""
-        return tuning.RAY_SLACK * _leeway(self.workers) * alpha
+    def slacks(self, name: str, number: int, owner: int, alpha: float, rates: Matrices) -> Floats:
+        """Return the slack (see `tuning.THREAD_SLACK`) of each row that `take` gives for `name`, `number` and `owner`.
+
+        `alpha` is the round's learning rate, and `rates` are the factors on it.
+        """
+        rows = self._due(name, number, owner)
+        factors = rates[name][rows] if name in rates else np.ones(len(rows), np.float32)
+        return factors * np.float32(tuning.RAY_SLACK * _leeway(self.workers) * alpha)
 
     def _due(self, name: str, number: int, owner: int) -> Array:
         timetable = self.timetables[name]

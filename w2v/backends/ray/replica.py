@@ -111,7 +111,7 @@ class Replica:
                 spool.append(tokens)
                 count += len(tokens)
             self._encoded = Stored(spool, count)
-        settings, self._exchange = start.spec.settings, start.exchange
+        settings, self._rates, self._exchange = start.spec.settings, start.spec.rates, start.exchange
         self._last_merged = {name: np.array(rows) for name, rows in owned.items()}
         if {name: matrix.shape for name, matrix in self._matrices.items()} != start.shapes:
             self._matrices = {name: aligned_zeros(shape) for name, shape in start.shapes.items()}
@@ -148,7 +148,8 @@ class Replica:
         merged = {name: np.array(rows) for name, rows in first.items()}
         for name, rows in merged.items():
             base = self._last_merged[name][: len(rows)]
+            slacks = self._exchange.slacks(name, number, self._number, alpha, self._rates)
             for other in others:
-                _core.merge_rows(simd(), rows, other[name], base, self._exchange.slack(alpha))
+                _core.merge_rows(simd(), rows, other[name], base, slacks)
             base[:] = rows
         return merged
