@@ -52,6 +52,14 @@ W2V_INLINE void w2v_prefetch_row(const float *row, size_t size, bool to_write)
     }
 }
 
+/* Prepare for so many `reads` at random places of a table, which may be NULL. Training has pushed it out of the cache.
+ * If most of its lines will be read, fetching them all in order is several times faster than missing each one. */
+static inline void w2v_prefetch_table(const void *table, size_t bytes, size_t reads)
+{
+    for (size_t at = 0; table && reads >= bytes / W2V_LINE_BYTES && at < bytes; at += W2V_LINE_BYTES)
+        W2V_PREFETCH((const char *)table + at);
+}
+
 /* Make the processor look up the memory pages of a row. For a rare row, that stalls even a prefetch, but when many
  * rows are touched one after another, their look-ups overlap. */
 W2V_INLINE void w2v_touch_pages(const float *row, size_t size)

@@ -38,8 +38,10 @@ static void draw(w2v_noise *noise, const w2v_model *model, uint64_t seed, uint64
     const uint32_t words = model->words;
     const float *rates = model->output_rates;
     uint32_t *drawn = noise->all_words;
+    w2v_prefetch_table(unigram, words * sizeof *unigram, count);
     for (size_t i = 0; i < count; i++)
         drawn[i] = w2v_unigram_at(unigram, words, seed + mixed(first + i) * W2V_GOLDEN_STEP);
+    w2v_prefetch_table(rates, words * sizeof *rates, count);
     for (size_t i = 0; i < count; i++)
         noise->all_rates[i] = w2v_rate(rates, drawn[i]);
 }

@@ -39,6 +39,7 @@ static uint32_t subsample(w2v_plan *plan, const w2v_model *model, uint32_t from,
     const uint32_t words = model->words, *keep = model->keep;
     w2v_kept *kept = plan->kept;
     uint32_t count = plan->kept_count, sentence = *sentences;
+    w2v_prefetch_table(keep, words * sizeof *keep, to - from);
     for (uint32_t offset = from; offset < to; offset++) {
         uint32_t word = w2v_id_of(block.tokens[offset]);
         uint32_t draw = (uint32_t)w2v_random(block.seed, block.position + offset);
@@ -51,8 +52,11 @@ static uint32_t subsample(w2v_plan *plan, const w2v_model *model, uint32_t from,
 }
 
 /* The rates are looked up for a whole block at once, because training would push their tables out of the cache. */
-static void find_rates(w2v_plan *plan, const float *input_rates, const float *output_rates)
+static void find_rates(w2v_plan *plan, const w2v_model *model)
 {
+    const float *input_rates = model->input_rates, *output_rates = model->output_rates;
+    w2v_prefetch_table(input_rates, model->words * sizeof *input_rates, plan->kept_count);
+    w2v_prefetch_table(output_rates, model->words * sizeof *output_rates, plan->kept_count);
     for (uint32_t i = 0; i < plan->kept_count; i++) {
         plan->input_rates[i] = w2v_rate(input_rates, plan->kept[i].word);
         plan->kept[i].output_rate = w2v_rate(output_rates, plan->kept[i].word);
@@ -82,7 +86,7 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
     plan->last = subsample(plan, model, block->first, block->end, &sentences);
     subsample(plan, model, block->end, block->count, &sentences);
     w2v_plan_find_inputs(plan, model, weights);
-    find_rates(plan, model->input_rates, model->output_rates);
+    find_rates(plan, model);
     if (model->output_rates || model->node_rates) /* input rates alone are the user's locks, which hold as given */
         w2v_find_bursts(plan->kept, plan->input_rates, plan->kept_count);
     return true;
