@@ -97,7 +97,8 @@ class Spool:
             raise OSError(error.errno, f"{cause}. Set TMPDIR to another folder") from None
 
     def _move_to_disk(self, memory: io.BytesIO) -> None:
-        file = tempfile.TemporaryFile()  # noqa: SIM115
+        # The usual buffer would read 128 KB for each short run. One of a token's size still completes short writes.
+        file = tempfile.TemporaryFile(buffering=4)  # noqa: SIM115
         weakref.finalize(self, file.close)
         file.write(memory.getvalue())
         self._file = file
