@@ -50,6 +50,6 @@ def negatives(seed, window, buckets, count, sets):
     first = (window // 256 * sets + window % sets) * count
     for draw in range(first, first + count):
         in_group = draw * 0x9E3779B97F4A7C15 % 16384
-        steps = draw - draw % 16384 + (in_group ^ in_group >> 7)
+        steps = draw - draw % 16384 + (in_group ^ in_group >> 7) if sets < 256 else draw
         word, within = divmod((~seed + steps * 0x9E3779B97F4A7C15) % 2**64 * len(buckets) >> 32, 2**32)
         yield word if within < buckets[word, 0] else int(buckets[word, 1])

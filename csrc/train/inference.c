@@ -132,8 +132,7 @@ static uint32_t *negatives_of(const group *all, uint64_t window)
     return all->negatives + window % 2 * all->model->negative;
 }
 
-/* Draw the negatives of each document's n-th `window`. The steps are those that noise.c explains. No output moves
- * here, so their order need not be mixed. */
+/* Draw the negatives of each document's n-th `window`. The steps are those that noise.c explains. */
 static void draw_negatives(group *all, uint64_t window)
 {
     const w2v_model *model = all->model;

@@ -30,17 +30,20 @@ static uint64_t mixed(uint64_t number)
 }
 
 /* Independent draws would leave a rare word with far too few turns as a negative, or far too many, and sharing
- * multiplies that noise. Steps of the golden ratio around the table spread each word's turns evenly instead. They are
- * taken in a mixed order, or a word would always be drawn with the same others, and workers could fall into step. */
+ * multiplies that noise. Steps of the golden ratio around the table spread each word's turns evenly instead.
+ *
+ * In their own order, those steps always draw a word with the same others, which harms shared negatives. So these take
+ * them in a mixed order. A corpus that is too short for sharing gains more from the even spacing. */
 static void draw(w2v_noise *noise, const w2v_model *model, uint64_t seed, uint64_t first, size_t count)
 {
     const w2v_unigram_bucket *unigram = model->unigram;
     const uint32_t words = model->words;
     const float *rates = model->output_rates;
+    const bool is_shared = model->sharing > 1;
     uint32_t *drawn = noise->all_words;
     w2v_prefetch_table(unigram, words * sizeof *unigram, count);
     for (size_t i = 0; i < count; i++)
-        drawn[i] = w2v_unigram_at(unigram, words, seed + mixed(first + i) * W2V_GOLDEN_STEP);
+        drawn[i] = w2v_unigram_at(unigram, words, seed + (is_shared ? mixed(first + i) : first + i) * W2V_GOLDEN_STEP);
     w2v_prefetch_table(rates, words * sizeof *rates, count);
     for (size_t i = 0; i < count; i++)
         noise->all_rates[i] = w2v_rate(rates, drawn[i]);
