@@ -67,8 +67,8 @@ MOST_PRIVATE_WORKERS = 64
 PRIVATE_ROWS, FEWEST_PRIVATE_ROWS = 1024, 32
 """The workers divide the first number among them, and each gets at least the second.
 
-A worker copies that many rows, and looks for rows to merge after that many windows. More workers must keep less to
-themselves: with 512 rows each, 64 workers lose 5 points on analogies. Changes results.
+A worker copies that many rows, and looks for rows to merge after at least that many windows. More workers must keep
+less to themselves: with 512 rows each, 64 workers lose 5 points on analogies. Changes results.
 """
 MOST_UNSEEN_WINDOWS, TOKENS_AN_UNSEEN_WINDOW = 16384, 1024
 """In a long pass, the workers together may train on more windows between two looks: one for so many of its tokens, up
