@@ -5,6 +5,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -101,7 +102,7 @@ class Spool:
         file = tempfile.TemporaryFile(buffering=4)  # noqa: SIM115
         weakref.finalize(self, file.close)
         file.write(memory.getvalue())
-        self._file = file
+        self._file = cast(io.BufferedRandom, file)
         # Freeing so large a block whole would make glibc keep twice as much for each thread, 15 MB in all.
         memory.truncate(0)
 
