@@ -48,6 +48,16 @@ def test_a_rate_falls_as_the_count_rises(mode):
     assert rates["vectors"][-1] >= 3 * rates["vectors"][0]
 
 
+@pytest.mark.parametrize(("negative", "window"), [(5, 5), (15, 10), (25, 5)])
+def test_skip_gram_is_steady_where_most_tokens_are_of_words_seen_once(negative, window):
+    rng, words = np.random.default_rng(0), 300_000
+    tokens = np.concatenate([np.arange(words), (float(words) ** rng.random(500_000)).astype(int)])
+    settings = {"negative": negative, "window": window, "min_count": 1, "vector_size": 32, "workers": 1}
+    model = Word2Vec(rng.permutation(tokens).reshape(-1, 50), sg=1, epochs=1, **settings)
+    assert model.history[0].loss < (1 + negative) * np.log(2)  # the loss of untrained rows
+    assert np.abs(model.wv.vectors).max() < 20
+
+
 def test_a_corpus_without_rare_words_trains_more_gently():
     sentences = topics(4000)
     assert all((rates < 0.5).all() for rates in rates_of_next_run(built(sentences, hs=0), sentences).values())

@@ -30,6 +30,10 @@
 /* [results] This many repeats among a batch's worth of words make a burst (train/bursts.h). Prose has few of those. */
 #define W2V_BURST_REPEATS 5
 
+/* [results] Rates above 1 hold only while a plan's mean loss for a score is at most this. Untrained rows have the loss
+ * log 2, which is 0.69, and the rest allows for chance. */
+#define W2V_MOST_BOLD_LOSS 0.72
+
 /* [results] The counters with which repeated words are found. Words that share a counter pass for one word, which
  * makes a batch smaller than it need be. With this many that is rare, and they still fit in the first cache. */
 #define W2V_TALLY_SLOTS 4096

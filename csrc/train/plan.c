@@ -63,10 +63,14 @@ static void find_rates(w2v_plan *plan, const w2v_model *model)
     }
 }
 
+/* Whether the rows have rates from their counts. Input rates alone are the user's locks, which hold as given. */
+static bool has_own_rates(const w2v_model *model) { return model->output_rates || model->node_rates; }
+
 bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *weights, const w2v_block *block)
 {
     void *grown;
     plan->next = plan->last = plan->kept_count = plan->sentence_end = plan->planned = 0;
+    plan->is_calmed = false;
     if (!(grown = w2v_reserve(plan->kept, &plan->kept_capacity, block->count, sizeof *plan->kept)))
         return false;
     plan->kept = grown;
@@ -87,7 +91,7 @@ bool w2v_plan_load(w2v_plan *plan, const w2v_model *model, const w2v_weights *we
     subsample(plan, model, block->end, block->count, &sentences);
     w2v_plan_find_inputs(plan, model, weights);
     find_rates(plan, model);
-    if (model->output_rates || model->node_rates) /* input rates alone are the user's locks, which hold as given */
+    if (has_own_rates(model))
         w2v_find_bursts(plan->kept, plan->input_rates, plan->kept_count);
     return true;
 }
@@ -268,7 +272,7 @@ static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weig
     const w2v_block block = plan->block;
 
     uint32_t count = 0, outputs = 0, center = plan->next;
-    uint64_t work = 0;
+    uint64_t work = 0, scores = 0;
     for (; center < plan->last && count < room && work < most_work; center++) {
         if (center >= plan->sentence_end)
             find_sentence(plan, center);
@@ -299,15 +303,27 @@ static void find_windows(w2v_plan *plan, const w2v_model *shared_model, w2v_weig
             (w2v_window){center - left, center,           center + right + 1, first,          outputs - first,
                          alpha,         W2V_BATCH_INPUTS, W2V_BATCH_OUTPUTS,  .paired = false};
         w2v_calm_burst(&plan->windows[count - 1], plan->kept, plan->output_rates + first);
+        scores += (uint64_t)(model.skip_gram ? inputs : 1) * (outputs - first);
         work += model.skip_gram ? (uint64_t)inputs * (outputs - first) : inputs + outputs - first;
     }
     plan->next = center;
     plan->window_count = count;
     plan->work = work;
+    plan->scores = scores;
+    if (plan->is_calmed)
+        w2v_hold_rates(plan->output_rates, outputs);
     plan->alpha = count ? plan->windows[count - 1].alpha : plan->alpha;
     /* Empty windows follow the real ones, so that the kernel can look ahead without checking for the end. */
     for (uint32_t i = 0; i < W2V_PLAN_LOOKAHEAD; i++)
         plan->windows[count + i] = (w2v_window){.center = center - 1, .first_output = outputs};
+}
+
+void w2v_plan_judge(w2v_plan *plan, const w2v_model *model, double loss)
+{
+    if (plan->is_calmed || !has_own_rates(model) || loss <= W2V_MOST_BOLD_LOSS * (double)plan->scores)
+        return;
+    plan->is_calmed = true;
+    w2v_hold_rates(plan->input_rates, plan->kept_count);
 }
 
 void w2v_plan_windows(w2v_plan *plan, const w2v_model *model, w2v_weights *weights, uint64_t most_work)

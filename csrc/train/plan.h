@@ -38,6 +38,7 @@ typedef struct {
     uint32_t kept_count, next, last;       /* the kept words [next, last) have yet to be planned as centers */
     uint32_t sentence_first, sentence_end; /* the kept words of the latest center's sentence */
     uint32_t planned;                      /* how many of the block's windows have been planned */
+    bool is_calmed;                        /* whether rates are held to 1 for the rest of the block */
 
     /* These describe the current windows, which all belong to one span. */
     w2v_window windows[W2V_SPAN_WINDOWS + W2V_PLAN_LOOKAHEAD]; /* the spare ones are only read for prefetching */
@@ -47,6 +48,7 @@ typedef struct {
     float *output_rates; /* the rate of each of those rows */
     float alpha;         /* the learning rate of the last window */
     uint64_t work;       /* the arithmetic in these windows, counted in pairs of an input and an output */
+    uint64_t scores;     /* the terms of their loss */
 
     w2v_tags tags; /* those of the block's documents, if the model has any */
     w2v_noise noise;
@@ -80,5 +82,10 @@ void w2v_plan_survey(w2v_plan *plan, const w2v_model *model, const w2v_weights *
 
 /* Plan the block's next windows, up to the end of the span. Stop early once their work reaches `most_work`. */
 void w2v_plan_windows(w2v_plan *plan, const w2v_model *model, w2v_weights *weights, uint64_t most_work);
+
+/* Take note of the `loss` of the windows that were planned last. If it is worse than that of untrained rows, high rates
+ * are throwing rows about, and each long row would lengthen the new ones that it meets. That happens where most tokens
+ * are of words that are hardly ever seen. So for the rest of the block, no rate is above 1. */
+void w2v_plan_judge(w2v_plan *plan, const w2v_model *model, double loss);
 
 #endif

@@ -68,7 +68,9 @@ bool w2v_worker_run(w2v_worker *worker, uint64_t flops)
         w2v_plan_windows(plan, &worker->model, &worker->weights, W2V_PLAN_FLOPS / flops_per_pair + 1);
         if (plan->window_count == 0)
             continue;
+        const double loss_before = worker->loss;
         worker->kernel(worker);
+        w2v_plan_judge(plan, &worker->model, worker->loss - loss_before);
         worker->predictions += plan->uncounted;
         merge_due_rows(worker, worker->privacy.uses);
     }

@@ -14,6 +14,9 @@ from w2v.arrays import Array, Floats
 from w2v.settings import Settings
 from w2v.training import tuning
 
+type _Boost = tuple[float, float, float]
+"""The three numbers that `tuning.CBOW_BOOSTS` explains."""
+
 
 def is_even(counts: Array, tokens: int) -> bool:
     """Return whether a corpus of so many `tokens`, whose known words have these `counts`, has no tail of rare ones."""
@@ -33,6 +36,9 @@ class Rule:
 
     def __init__(self, word_steps: Array, settings: Settings, even: bool, has_parts: bool) -> None:
         self._input_boost, self._output_boost = _boosts(settings, has_parts)
+        if settings.sg:  # in one window, an input takes a step for each output, and an output for each input
+            self._input_boost = _limited(self._input_boost, (1 + settings.negative) / tuning.BOOSTED_OUTPUTS)
+            self._output_boost = _limited(self._output_boost, sum(settings.window_sides) / tuning.BOOSTED_INPUTS)
         self._common = float(word_steps.sum()) * tuning.LARGEST_RARE_SHARE
         typical = float(np.median(word_steps[word_steps > 0])) if even and word_steps.any() else 1
         self._sparsity = min(tuning.SPARSE_STEPS / typical, 1)
@@ -52,7 +58,13 @@ class Rule:
         return np.where(untrained, np.maximum(boosts * self._sparsity, min(self._least, gain)), 1).astype(np.float32)
 
 
-def _boosts(settings: Settings, has_parts: bool) -> tuple[tuple[float, float, float], ...]:
+def _limited(boost: _Boost, crowding: float) -> _Boost:
+    """A `boost` for rows that take `crowding` times as many steps at once as it was chosen for."""
+    enough, most, gain = boost
+    return enough, max(most / max(crowding, 1), 1), gain
+
+
+def _boosts(settings: Settings, has_parts: bool) -> tuple[_Boost, _Boost]:
     if settings.sg and has_parts:
         return tuning.SKIP_GRAM_PART_TREE_BOOSTS if settings.hs else tuning.SKIP_GRAM_PART_BOOSTS
     if settings.hs:

@@ -20,6 +20,11 @@ TREE_BOOSTS = (300, 3, 2), (1000, 4, 1)
 """With hierarchical softmax, a rare word learns from the nodes that it shares with others, so it needs less."""
 SKIP_GRAM_PART_TREE_BOOSTS = (300, 3, 1), (1000, 4, 1)
 """For skip-gram with both parts and hierarchical softmax."""
+BOOSTED_INPUTS, BOOSTED_OUTPUTS = 10, 6
+"""Skip-gram's highest boosts are for windows of up to so many inputs and outputs, and fall in proportion beyond that.
+
+Otherwise new inputs and new outputs would lengthen each other from one window to the next, and diverge.
+"""
 LARGEST_RARE_SHARE = 1 / 200
 """A word that makes up more of the corpus than this is not rare, however few steps it takes."""
 EVEN_UNKNOWN_SHARE, EVEN_SPREAD = 0.01, 1000
