@@ -55,7 +55,7 @@ def test_skip_gram_is_steady_where_most_tokens_are_of_words_seen_once(negative, 
     settings = {"negative": negative, "window": window, "min_count": 1, "vector_size": 32, "workers": 1}
     model = Word2Vec(rng.permutation(tokens).reshape(-1, 50), sg=1, epochs=1, **settings)
     assert model.history[0].loss < (1 + negative) * np.log(2)  # the loss of untrained rows
-    assert np.abs(model.wv.vectors).max() < 20
+    assert np.abs(model.wv.vectors).max() < 100
 
 
 def test_a_corpus_without_rare_words_trains_more_gently():

@@ -36,7 +36,9 @@ class Rule:
 
     def __init__(self, word_steps: Array, settings: Settings, even: bool, has_parts: bool) -> None:
         self._input_boost, self._output_boost = _boosts(settings, has_parts)
-        self._crowding = _crowding(settings)
+        if settings.sg:  # in one window, an input takes a step for each output, and an output for each input
+            self._input_boost = _limited(self._input_boost, (1 + settings.negative) / tuning.BOOSTED_OUTPUTS)
+            self._output_boost = _limited(self._output_boost, sum(settings.window_sides) / tuning.BOOSTED_INPUTS)
         self._common = float(word_steps.sum()) * tuning.LARGEST_RARE_SHARE
         typical = float(np.median(word_steps[word_steps > 0])) if even and word_steps.any() else 1
         self._sparsity = min(tuning.SPARSE_STEPS / typical, 1)
@@ -52,15 +54,14 @@ class Rule:
 
     def _rates(self, steps: Array, untrained: Array, enough: float, most: float, gain: float) -> Floats:
         """A row that has been trained already keeps the rate 1, so that it is not shaken as if it were new."""
-        boosts = gain * np.sqrt(min(enough, self._common) / np.maximum(steps, 1)).clip(1, max(most / self._crowding, 1))
+        boosts = gain * np.sqrt(min(enough, self._common) / np.maximum(steps, 1)).clip(1, most)
         return np.where(untrained, np.maximum(boosts * self._sparsity, min(self._least, gain)), 1).astype(np.float32)
 
 
-def _crowding(settings: Settings) -> float:
-    """How many times as many steps a skip-gram window has as its highest boosts allow for, and at least 1."""
-    inputs = sum(settings.window_sides) / tuning.BOOSTED_INPUTS
-    outputs = (1 + settings.negative) / tuning.BOOSTED_OUTPUTS
-    return max(inputs, 1) * max(outputs, 1) if settings.sg else 1
+def _limited(boost: _Boost, crowding: float) -> _Boost:
+    """A `boost` for rows that take `crowding` times as many steps at once as it was chosen for."""
+    enough, most, gain = boost
+    return enough, max(most / max(crowding, 1), 1), gain
 
 
 def _boosts(settings: Settings, has_parts: bool) -> tuple[_Boost, _Boost]:
