@@ -152,3 +152,26 @@ def test_phrases_of_tokens_that_hold_the_delimiter_score_as_in_gensim(tmp_path, 
     settings = {"min_count": 2, "threshold": 0.1, "delimiter": delimiter, "connector_words": ["of", "the"]}
     (theirs := gensim.models.Phrases(corpus, **settings)).save(path := str(tmp_path / "p"))
     assert Phrases.load(path).find_phrases(corpus) == pytest.approx(theirs.find_phrases(corpus))
+
+
+class Counted:
+    """Holds dicts of the two kinds that the unpickler takes shortcuts with."""
+
+    def __init__(self, size):
+        words = [f"w{number}" + "é" * (number % 300) for number in range(size)] + ["\ud800"]
+        self.before = words[::7]
+        self.vocab = {word: number**3 for number, word in enumerate(words)}
+        self.rows = {word: number * 11 if number % 1500 else None for number, word in enumerate(words)}
+        self.after = words[::5]
+
+
+@pytest.mark.parametrize("size", [0, 1000, 7000])
+@pytest.mark.parametrize("protocol", [2, 3, 4, 5])
+def test_words_that_were_read_into_a_table_can_be_named_again(protocol, size):
+    saved = Counted(size)
+    stream = io.BytesIO(pickle.dumps(saved, protocol))
+    state = inert_pickle.load(stream, unwanted=["rows"], counted={"vocab": "Counted"}).state
+    table = state.pop("vocab")
+    assert list(zip(table.keys(), table.counts().tolist(), strict=True)) == list(saved.vocab.items())
+    assert table.add_counts([("\ud800", 0)]).tolist() == [size]
+    assert state == {"before": saved.before, "rows": {}, "after": saved.after}

@@ -28,6 +28,17 @@ def split_long(tokens: NDArray[np.uint32], longest: int, open_length: int) -> in
 def require_sentence(sentence: object) -> None:
     """Raise a TypeError unless iterating over `sentence` gives its tokens."""
 
+def lengths(items: list[Any]) -> NDArray[np.int64]:
+    """The `len` of each of `items`."""
+
+def find_marks(
+    text: NDArray[np.uint8], starts: NDArray[np.int64], mark: bytes
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Each place where `mark` stands in one of the words that have these `starts` in `text`, and that word's number.
+
+    An empty mark stands between any two characters of a word.
+    """
+
 def count_sentences(tokens: NDArray[np.uint32]) -> int:
     """The number of sentences that end among these tokens."""
 
@@ -403,7 +414,7 @@ class Record:
 class InertUnpickler:
     """Reads the pickle `data` without importing or calling anything. `inert_pickle.load` describes the rest."""
 
-    def __init__(self, data: bytes, unwanted: frozenset[str], listed: dict[str, str]) -> None: ...
+    def __init__(self, data: memoryview, unwanted: frozenset[str], counted: dict[str, str]) -> None: ...
     def load(self) -> Any:
         """The pickled value, with lists for tuples. Raises a ValueError or another built-in error if it is damaged."""
 

@@ -5,10 +5,11 @@ The files in `_binding/` check the shapes of arrays, release the GIL and turn st
 """
 
 from cpython.exc cimport PyErr_CheckSignals
+from cpython.list cimport PyList_GetItem, PyList_GetSlice
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_Decode, PyUnicode_DecodeUTF8
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free, malloc
-from libc.string cimport memcpy
+from libc.string cimport memcmp, memcpy
 
 import operator
 

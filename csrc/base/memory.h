@@ -68,6 +68,9 @@ W2V_INLINE void w2v_touch_pages(const float *row, size_t size)
     W2V_PREFETCH_TO_WRITE(row + size - 1);
 }
 
+/* Ask the system to back a large array with huge pages. Reads at random places then wait less for addresses. */
+void w2v_ask_for_huge_pages(void *array, size_t bytes);
+
 /* Give freed memory back to the system. glibc keeps what threads have freed until it is told to do this. */
 static inline void w2v_return_free_memory(void)
 {

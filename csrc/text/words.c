@@ -29,11 +29,15 @@ static bool grow_slots(w2v_words *words, size_t count)
     w2v_word_slot *slots = calloc(count, sizeof *slots);
     if (!slots)
         return false;
+    w2v_ask_for_huge_pages(slots, count * sizeof *slots);
     free(words->slots);
     words->slots = slots;
     words->slot_mask = count - 1;
-    for (size_t id = 0; id < words->size; id++)
+    for (size_t id = 0, length; id < words->size; id++) {
+        const char *later = w2v_words_get(words, W2V_MIN(id + W2V_WORDS_AHEAD, words->size - 1), &length);
+        w2v_words_prefetch(words, later, length);
         place(words, id);
+    }
     return true;
 }
 
@@ -50,28 +54,36 @@ static bool make_room(w2v_words *words, size_t text_length)
     if (!(grown = w2v_reserve(words->counts, &words->counts_capacity, words->size + 1, sizeof *words->counts)))
         return false;
     words->counts = grown;
-    return 8 * words->size < W2V_WORD_LOAD_EIGHTHS * words->slot_mask ||
-           grow_slots(words, W2V_MAX(2 * (words->slot_mask + 1), W2V_FEWEST_WORD_SLOTS));
+    return true;
 }
 
 bool w2v_words_expect(w2v_words *words, size_t count)
 {
     size_t slots = W2V_FEWEST_WORD_SLOTS;
-    while (slots < count)
+    while (slots < count || W2V_WORD_LOAD_EIGHTHS * (slots - 1) <= 8 * words->size)
         slots *= 2;
     return words->slots || grow_slots(words, slots);
 }
 
-uint32_t w2v_words_insert(w2v_words *words, const char *word, size_t length, int64_t count)
+bool w2v_words_append(w2v_words *words, const char *word, size_t length, int64_t count)
 {
     size_t id = words->size, start = id ? words->ends[id - 1] : 0;
     if (id >= W2V_UNKNOWN || length >= UINT32_MAX || !make_room(words, start + length))
-        return W2V_NO_ROOM;
+        return false;
     memcpy(words->text + start, word, length);
     words->ends[id] = start + length;
-    words->counts[id] = count;
-    place(words, words->size++);
-    return (uint32_t)id;
+    words->counts[words->size++] = count;
+    return true;
+}
+
+uint32_t w2v_words_insert(w2v_words *words, const char *word, size_t length, int64_t count)
+{
+    const bool has_slot = 8 * words->size < W2V_WORD_LOAD_EIGHTHS * words->slot_mask ||
+                          grow_slots(words, W2V_MAX(2 * (words->slot_mask + 1), W2V_FEWEST_WORD_SLOTS));
+    if (!has_slot || !w2v_words_append(words, word, length, count))
+        return W2V_NO_ROOM;
+    place(words, words->size - 1);
+    return (uint32_t)(words->size - 1);
 }
 
 /* Finding a long word reads its slot, then where its text ends, and then that text. Each read would wait for the cache

@@ -30,8 +30,12 @@ typedef struct {
 
 void w2v_words_free(w2v_words *words);
 
-/* Give an empty table at least `count` slots, so that it has to grow less often. */
+/* Give a table that has no slots at least `count` of them, so that it has to grow less often. */
 bool w2v_words_expect(w2v_words *words, size_t count);
+
+/* List a word without giving it a slot. That is the fastest way to fill a new table with distinct words. Before the
+ * table is used in any other way, w2v_words_expect must be called, which gives them all their slots. */
+bool w2v_words_append(w2v_words *words, const char *word, size_t length, int64_t count);
 
 /* Add the words of `part` whose flag in `chosen` is set, with their counts. If `chosen` is NULL, add them all.
  * `ids` receives each word's id in `words`, or W2V_UNKNOWN if it was not chosen. */

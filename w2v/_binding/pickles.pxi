@@ -5,7 +5,6 @@
 # hashing a deeply nested tuple would overflow the stack.
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from cpython.list cimport PyList_GetItem, PyList_GetSlice
 from cpython.object cimport PyObject
 
 import struct
@@ -36,21 +35,28 @@ cdef Record called(Record function, list args):
 
 
 cdef class InertUnpickler:
-    cdef object view, unwanted, listed
+    cdef object view, unwanted, counted
     cdef const uint8_t[::1] data
     cdef Py_ssize_t at
-    cdef list stack, outer_stacks, memo
+    cdef list stack, outer_stacks, memo, tables
     cdef dict scattered_memo  # the entries whose numbers leave a gap, which would make `memo` huge
 
-    def __cinit__(self, bytes data not None, frozenset unwanted not None, dict listed not None):
-        self.data, self.view, self.unwanted, self.listed = data, memoryview(data), unwanted, listed
-        self.stack, self.outer_stacks, self.memo, self.scattered_memo = [], [], [], {}
+    def __cinit__(self, data not None, frozenset unwanted not None, dict counted not None):
+        self.data, self.view, self.unwanted, self.counted = data, memoryview(data), unwanted, counted
+        self.stack, self.outer_stacks, self.memo, self.scattered_memo, self.tables = [], [], [], {}, []
 
     cdef inline const char *take(self, uint64_t count) except NULL:
         if count > <uint64_t>(self.data.shape[0] - self.at):
             raise ValueError("the pickle ends too early")
         self.at += count
         return <const char *>&self.data[self.at - count]
+
+    cdef inline int instruction(self) except -1:
+        """The code of the next instruction. Those that only start a frame are passed over."""
+        cdef uint8_t code = self.take(1)[0]
+        while code == 0x95:
+            code = self.take(9)[8]
+        return code
 
     cdef inline uint64_t number(self, int size) except? 0xFFFFFFFFFFFFFFFF:
         cdef const uint8_t *digits = <const uint8_t *>self.take(size)
@@ -95,16 +101,48 @@ cdef class InertUnpickler:
         items, self.stack = self.stack, self.outer_stacks.pop()
         return items
 
-    cdef int remember(self, uint64_t number) except -1:
+    cdef int remember(self, uint8_t code, value) except -1:
+        """Carry out MEMOIZE or BINPUT."""
+        cdef uint64_t number = len(self.memo) if code == 0x94 else self.number(1 if code == c'q' else 4)
         if number == <uint64_t>len(self.memo):
-            self.memo.append(self.top())
+            self.memo.append(value)
         elif number < <uint64_t>len(self.memo):
-            self.memo[number] = self.top()
+            self.memo[number] = value
         else:
-            self.scattered_memo[number] = self.top()
+            self.scattered_memo[number] = value
 
-    cdef object recall(self, uint64_t number):
-        return self.memo[number] if number < <uint64_t>len(self.memo) else self.scattered_memo[number]
+    cdef object recall(self, uint8_t code):
+        """Carry out BINGET. A pickler remembers no int, so one in the memo is the place of a word (see read_counts)."""
+        cdef uint64_t number = self.number(1 if code == c'h' else 4)
+        value = self.memo[number] if number < <uint64_t>len(self.memo) else self.scattered_memo[number]
+        if type(value) is not int:
+            return value
+        require(0 <= value < self.data.shape[0], "a remembered object")
+        resume, self.at = self.at, value
+        value = self.text(1 if self.instruction() == 0x8c else 4, True)
+        self.at = resume
+        return value
+
+    cdef int read_counts(self, WordTable table) except -1:
+        """Read words and their counts into `table`, up to the end of the batch. It saves time to make no str."""
+        cdef uint8_t code
+        cdef const char *word
+        cdef uint64_t length
+        cdef bytes spelled
+        while (code := self.instruction()) != c'u':  # SETITEMS
+            place = self.at - 1
+            if code == c'h' or code == c'j':
+                spelled = str.encode(self.recall(code), "utf-8", "surrogatepass")
+                word, length = spelled, len(spelled)
+            else:
+                require(code == 0x8c or code == c'X', "a word")
+                length = self.number(1 if code == 0x8c else 4)
+                word = self.take(length)
+            code = self.instruction()
+            if code == 0x94 or code == c'q' or code == c'r':
+                self.remember(code, place)
+                code = self.instruction()
+            allocated(w2v_words_append(&table.table, word, length, self.scalar(code)))
 
     cdef int extend(self, list items) except -1:
         """Add to the list or the set on top of the stack. What is added to any other object is dropped."""
@@ -114,28 +152,53 @@ cdef class InertUnpickler:
         elif type(target) is Record and target.name == "set":
             list.extend(target.args[0], items)
 
-    cdef bint is_listed(self) except -1:
-        """Whether the dict that starts here is one to list. An object lies under the dict of its attributes."""
-        if not (self.stack and self.outer_stacks and type(self.top()) is str and self.top() in self.listed):
+    cdef bint holds_counts(self) except -1:
+        """Whether the dict that starts here is one of `counted`. An object lies under the dict of its attributes."""
+        if not (self.stack and self.outer_stacks and type(self.top()) is str and self.top() in self.counted):
             return False
         outer = self.outer_stacks[len(self.outer_stacks) - 1]
         owner = outer[len(outer) - 2] if len(outer) > 1 else None
-        return type(owner) is Record and owner.name == self.listed[self.top()]
+        return type(owner) is Record and owner.name == self.counted[self.top()]
+
+    cdef bint is_unwanted(self) except -1:
+        """Whether a dict is on top of the stack, and is the value of an attribute that is one of `unwanted`."""
+        name = self.stack[len(self.stack) - 2] if len(self.stack) > 1 else None
+        return type(name) is str and name in self.unwanted and type(self.top()) is dict
+
+    cdef int skip_numbered_keys(self) except -1:
+        """Pass over those next entries of a dict that give a key which was seen before, and then a small int."""
+        cdef Py_ssize_t start = self.at
+        cdef uint8_t code = self.instruction()
+        while code == c'h' or code == c'j':
+            self.take(1 if code == c'h' else 4)
+            code = self.instruction()
+            if code != c'K' and code != c'M' and code != c'J':
+                break
+            self.take(1 if code == c'K' else 2 if code == c'M' else 4)
+            start = self.at
+            code = self.instruction()
+        self.at = start
+
+    cdef WordTable new_table(self):
+        cdef WordTable table = WordTable()
+        self.tables.append(table)
+        return table
 
     cdef int set_items(self, list items) except -1:
         """Add to the dict on top of the stack. An entry whose key was a tuple is dropped."""
         target = self.top()
         cdef Py_ssize_t i
-        name = self.stack[len(self.stack) - 2] if len(self.stack) > 1 else None
-        if type(target) is list:  # see is_listed
-            (<list>target).extend(items)
-        elif type(target) is dict and not (type(name) is str and name in self.unwanted):
+        if type(target) is WordTable:
+            for i in range(0, len(items) - 1, 2):
+                spelled = str.encode(items[i], "utf-8", "surrogatepass")
+                allocated(w2v_words_append(&(<WordTable>target).table, spelled, len(spelled), items[i + 1]))
+        elif type(target) is dict and not self.is_unwanted():
             for i in range(0, len(items) - 1, 2):
                 if type(items[i]) is not list:
                     (<dict>target)[items[i]] = items[i + 1]
 
-    cdef int scalar(self, uint8_t code) except -1:
-        """Carry out an instruction that pushes a plain value, or raise a ValueError if `code` is not one."""
+    cdef object scalar(self, uint8_t code):
+        """Read the plain value that an instruction pushes, or raise a ValueError if `code` is not one."""
         if code == c'K' or code == c'M':
             value = self.number(1 if code == c'K' else 2)
         elif code == c'J':
@@ -156,27 +219,30 @@ cdef class InertUnpickler:
             value = int(self.line())
         else:
             raise ValueError(f"the pickle has the instruction {code:#x}, which no saved model uses")
-        self.stack.append(value)
+        return value
 
     def load(self):
         cdef uint8_t code
         cdef list items
         while True:
-            code = self.take(1)[0]
-            if code == 0x94:  # MEMOIZE
-                self.memo.append(self.top())
-            elif code == c'q' or code == c'r':  # BINPUT
-                self.remember(self.number(1 if code == c'q' else 4))
+            code = self.instruction()
+            if code == 0x94 or code == c'q' or code == c'r':  # MEMOIZE, BINPUT
+                self.remember(code, self.top())
             elif code == c'h' or code == c'j':  # BINGET
-                self.stack.append(self.recall(self.number(1 if code == c'h' else 4)))
+                self.stack.append(self.recall(code))
+            elif code == c'(' and self.stack and type(self.top()) is WordTable:
+                self.read_counts(self.top())
+                PyErr_CheckSignals()
             elif code == c'(':  # MARK
+                if self.is_unwanted():
+                    self.skip_numbered_keys()
                 self.outer_stacks.append(self.stack)
                 self.stack = []
                 PyErr_CheckSignals()
             elif code == c']' or code == c')':  # EMPTY_LIST, EMPTY_TUPLE
                 self.stack.append([])
             elif code == c'}':  # EMPTY_DICT
-                self.stack.append([] if self.is_listed() else {})
+                self.stack.append(self.new_table() if self.holds_counts() else {})
             elif 0x85 <= code <= 0x87 or code == c't':  # TUPLE1 to TUPLE3, TUPLE
                 items = self.since_mark() if code == c't' else self.last(code - 0x84)
                 self.stack.append(items)
@@ -203,9 +269,11 @@ cdef class InertUnpickler:
                 (<Record>target).state = [state] if type(state) is Record else state
             elif code == c'0' or code == c'1':  # POP, POP_MARK
                 self.stack.pop() if code == c'0' and self.stack else self.since_mark()
-            elif code == 0x80 or code == 0x95:  # PROTO, FRAME
-                self.take(1 if code == 0x80 else 8)
+            elif code == 0x80:  # PROTO
+                self.take(1)
             elif code == c'.':  # STOP
+                for table in self.tables:
+                    allocated(w2v_words_expect(&(<WordTable>table).table, 0))
                 return self.top()
             else:
-                self.scalar(code)
+                self.stack.append(self.scalar(code))

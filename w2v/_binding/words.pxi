@@ -31,6 +31,7 @@ cdef extern from "text/tokenize.h" nogil:
     void w2v_words_find(const w2v_words *, const w2v_words *, uint32_t *)
     void w2v_words_find_spans(const w2v_words *, const char *, const int64_t *, const int64_t *, size_t, uint32_t *)
     bint w2v_words_expect(w2v_words *, size_t)
+    bint w2v_words_append(w2v_words *, const char *, size_t, int64_t)
     bint w2v_words_recount(w2v_words *, const w2v_words *, const w2v_words *, uint32_t *, size_t)
     size_t w2v_words_spell(const w2v_words *, const uint32_t *, size_t, char *)
     ptrdiff_t w2v_words_count_until(w2v_words *, const w2v_words *, const uint32_t *, size_t, size_t)
@@ -102,6 +103,31 @@ def require_sentence(sentence):
 cdef int require_offsets(const int64_t[::1] offsets, Py_ssize_t length) except -1:
     steps = np.diff(offsets, prepend=0, append=length)
     require(offsets.shape[0] > 0 and steps.min() >= 0, "rising offsets inside the text")
+
+
+def lengths(list items not None):
+    cdef int64_t[::1] found = np.empty(len(items), np.int64)
+    cdef Py_ssize_t i
+    for i in range(found.shape[0]):
+        found[i] = len(<object>PyList_GetItem(items, i))
+    return np.asarray(found)
+
+
+def find_marks(const uint8_t[::1] text, const int64_t[::1] starts, const uint8_t[::1] mark):
+    require_offsets(starts, text.shape[0])
+    cdef Py_ssize_t size = mark.shape[0], end = starts.shape[0] - 1, word = 0, count = 0, i, at
+    # An empty mark stands before each byte that starts a character, which is each that is not 10xxxxxx.
+    cdef int64_t[::1] places = np.flatnonzero(np.equal(text, mark[0]) if size else np.right_shift(text, 6) != 2)
+    cdef int64_t[::1] words = np.empty_like(places)
+    for i in range(places.shape[0]):
+        at = places[i]
+        while word < end and starts[word + 1] <= at:
+            word += 1
+        if word < end and starts[word] + (size == 0) <= at <= starts[word + 1] - size:
+            if size < 2 or memcmp(&text[at], &mark[0], size) == 0:
+                places[count], words[count] = at, word
+                count += 1
+    return np.asarray(places)[:count], np.asarray(words)[:count]
 
 
 cdef int require_ids(tokens, size_t words) except -1:

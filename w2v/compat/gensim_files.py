@@ -114,7 +114,7 @@ def _vectors(table: _Attributes) -> Document:
     vectors, locks = gensim_fasttext.own_rows(table) if has_ngrams else (table.first(_VECTORS), table.first(_LOCKS))
     if vectors is None:
         raise RefusedGlobal("it was saved without its vectors")
-    document = vectors_document(keys, vectors[: len(keys)], columns, locks)
+    document = vectors_document(keys, vectors[: len(keys)], columns, locks, stored=False)
     if has_ngrams:
         gensim_fasttext.add_ngrams(document, table)
     return document
@@ -154,7 +154,7 @@ def _tags(model: _Attributes) -> Document:
     if "index_to_key" in table:
         return _vectors(table)
     vectors, named = table.first(_TAG_VECTORS), plain_items(table.first(_TAG_KEYS))
-    return vectors_document([*range(len(vectors) - len(named)), *named], vectors, {}, None)
+    return vectors_document([*range(len(vectors) - len(named)), *named], vectors, {}, None, stored=False)
 
 
 def _phrases(phrases: _Attributes) -> Document:
@@ -219,7 +219,7 @@ def load(stream: IO[bytes], name: str, mmap: str | None) -> Document:
             if gc.isenabled():  # looking for garbage among millions of new records would take most of the time
                 afterwards.callback(gc.enable)
                 gc.disable()
-            record = inert_pickle.load(stream, unwanted=["key_to_index", "raw_vocab"], listed={"vocab": "Phrases"})
+            record = inert_pickle.load(stream, unwanted=["key_to_index", "raw_vocab"], counted={"vocab": "Phrases"})
             return _document(record, name, mmap)
     except ValueError as error:
         if isinstance(error.__cause__, RefusedGlobal):

@@ -5,10 +5,11 @@ even NumPy's. Each becomes a `Record`, which only keeps the arguments and the st
 hold objects of any class, such as a user's callback, and they stay inert.
 """
 
+import os
 import pickle
 import re
 from collections.abc import Iterable, Mapping
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -21,14 +22,14 @@ class RefusedGlobal(pickle.UnpicklingError, ValueError):
     """A pickle is whole, but it holds an object that cannot be imported."""
 
 
-def load(stream: IO[bytes], unwanted: Iterable[str] = (), listed: Mapping[str, str] | None = None) -> Any:
+def load(stream: Any, unwanted: Iterable[str] = (), counted: Mapping[str, str] | None = None) -> Any:
     """Read a pickle of protocol 2 to 5 into plain values and records.
 
     Args:
-        stream: The pickle, as an open file.
+        stream: The pickle, as an open binary file.
         unwanted: The names of attributes that are large dicts, and that may be left empty to save time.
-        listed: The names of other such attributes, each with the name of its class. To save hashing their keys, they
-            may be given as a list of each key followed by its value.
+        counted: The names of attributes that are large dicts of words' counts, each with the name of its class.
+            They are given as word tables, which are faster to make.
 
     Returns:
         The pickled value, with a `Record` for each object in it and a list for each tuple.
@@ -36,7 +37,9 @@ def load(stream: IO[bytes], unwanted: Iterable[str] = (), listed: Mapping[str, s
     Raises:
         ValueError: The pickle is malformed. Damage can raise other built-in errors too.
     """
-    return _core.InertUnpickler(stream.read(), frozenset(unwanted), dict(listed or {})).load()
+    data = np.empty(stream.seek(0, os.SEEK_END), np.uint8).data  # NumPy asks for huge pages, which fill faster
+    stream.seek(0)
+    return _core.InertUnpickler(data[: stream.readinto(data)], frozenset(unwanted), dict(counted or {})).load()
 
 
 def _bytes(value: Any) -> bytes | memoryview:
@@ -98,6 +101,6 @@ def joined(sequences: list[Any]) -> tuple[Array, Array]:
         if len(types := {part[0] for part in parts}) == 1:  # a pickle names each type once, and then refers to it
             dtype, data = _dtype(types.pop()), [part[2] for part in parts]
             data = data if set(map(type, data)) == {bytes} else list(map(_bytes, data))
-            return np.frombuffer(b"".join(data), dtype), np.fromiter(map(len, data), np.int64) // dtype.itemsize
+            return np.frombuffer(b"".join(data), dtype), _core.lengths(data) // dtype.itemsize
     arrays = [np.asarray(plain(sequence), np.int64) for sequence in sequences]
-    return np.concatenate(arrays), np.fromiter(map(len, arrays), np.int64)
+    return np.concatenate(arrays), _core.lengths(arrays)

@@ -292,8 +292,15 @@ def pack_keys(name: str, keys: Sequence[Any]) -> dict[str, Array]:
     return {f"{name}.text": encoded, f"{name}.offsets": offsets, f"{name}.is_int": is_int}
 
 
+def hold_keys(name: str, keys: Sequence[Any]) -> dict[str, Array]:
+    """Do as `pack_keys` does, but faster, for a document that is only read and never written to a file."""
+    if set(map(type, keys)) <= {str, int}:
+        return {f"{name}.objects": np.fromiter(keys, object, len(keys))}
+    return pack_keys(name, keys)
+
+
 def unpack_keys(name: str, tensors: Mapping[str, Array]) -> list[Any]:
-    """Rebuild the keys that `pack_keys` was given.
+    """Rebuild the keys that `pack_keys` or `hold_keys` was given.
 
     Args:
         name: The name that `pack_keys` was given.
@@ -302,6 +309,8 @@ def unpack_keys(name: str, tensors: Mapping[str, Array]) -> list[Any]:
     Returns:
         The keys, in order.
     """
+    if (objects := tensors.get(f"{name}.objects")) is not None and objects.dtype == object:
+        return list(objects.tolist())
     offsets = tensors[f"{name}.offsets"]
     keys: list[Any] = []
     spans = np.stack([offsets[:-1], offsets[1:]], axis=1)

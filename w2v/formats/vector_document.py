@@ -10,13 +10,18 @@ from numpy.typing import ArrayLike
 from w2v.arrays import Array
 from w2v.formats import plain_data
 from w2v.formats.attributes import pack_named, unpack_named
-from w2v.formats.native import Document, is_tensor_type, pack_keys, unpack_keys
+from w2v.formats.native import Document, hold_keys, is_tensor_type, pack_keys, unpack_keys
 
 _NUMERIC, _JSON, _TYPED = "attribute.", "json_attribute.", "typed_attribute"
 
 
 def vectors_document(
-    keys: Sequence[Any], vectors: Array, attributes: Mapping[str, Array], locks: ArrayLike | None
+    keys: Sequence[Any],
+    vectors: Array,
+    attributes: Mapping[str, Array],
+    locks: ArrayLike | None,
+    *,
+    stored: bool = True,
 ) -> Document:
     """Lay out a table of vectors as the contents of a native file.
 
@@ -25,6 +30,7 @@ def vectors_document(
         vectors: A row for each key.
         attributes: For each attribute's name, an array with a value for each key.
         locks: The table's `vectors_lockf`, or None.
+        stored: Whether the document may be written to a file. If not, the keys need not be turned into bytes.
 
     Returns:
         A document of the kind 'vectors'. It shares the numeric arrays.
@@ -35,7 +41,7 @@ def vectors_document(
     """
     if vectors.ndim != 2 or len(vectors) != len(keys):
         raise ValueError(f"there are {len(keys)} keys, but vectors has the shape {vectors.shape}")
-    tensors = {"vectors": vectors, **pack_keys("keys", keys)}
+    tensors = {"vectors": vectors, **(pack_keys if stored else hold_keys)("keys", keys)}
     typed = {}
     for name, column in attributes.items():
         if isinstance(name, str) and is_tensor_type(column.dtype):
