@@ -25,6 +25,8 @@ from w2v.vectors.table import unit
 type ItemAttributes = Mapping[Key, tuple[Key, ...]]
 
 SIGNALS = ("next", "similar", "attributes")
+_INPUT_RATE = 3
+"""A factor on the steps of the inputs of "next". With so many negatives, `Word2Vec` gives rare inputs hardly any boost."""
 _LONGEST_HISTORY = 100
 _FADING = (np.array([[0], [0.7], [1]]) ** np.arange(_LONGEST_HISTORY)).astype(np.float32)
 """A history is summed up in three means: of its last item, of its recent items and of all. These are their weights."""
@@ -77,7 +79,10 @@ class Catalogue:
     @classmethod
     def learn(cls, corpus: Encoded, of_next: Mapping[str, Any], of_similar: Mapping[str, Any]) -> Self:
         """Return the catalogue from training on `corpus`, with the settings `of_next` and `of_similar`."""
-        model = Word2Vec(corpus, **of_next)
+        model = Word2Vec(**of_next)
+        model.build_vocab(corpus)
+        model.wv.vectors_lockf = np.array([_INPUT_RATE], np.float32)
+        model.train(corpus, total_examples=model.corpus_count, epochs=model.epochs)
         items, counts = model.wv.index_to_key, np.asarray(model.wv.expandos["count"], np.int64)
         similar = unit(Word2Vec(corpus, **of_similar).combined_vectors.embedding_matrix(items))
         targets = np.hstack([model.syn1neg, similar, np.log(counts)[:, None]], dtype=np.float32)
