@@ -26,7 +26,7 @@ type ItemAttributes = Mapping[Key, tuple[Key, ...]]
 
 SIGNALS = ("next", "similar", "attributes")
 _INPUT_RATE = 3
-"""A factor on the steps of the inputs of "next". With so many negatives, `Word2Vec` gives rare inputs hardly any boost."""
+"""A factor on the steps of the inputs of "next". With so many negatives, `Word2Vec` gives rare inputs no boost."""
 _LONGEST_HISTORY = 100
 _FADING = (np.array([[0], [0.7], [1]]) ** np.arange(_LONGEST_HISTORY)).astype(np.float32)
 """A history is summed up in three means: of its last item, of its recent items and of all. These are their weights."""

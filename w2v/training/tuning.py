@@ -9,7 +9,7 @@ or when an error is raised. Other modules read them as `tuning.NAME`, so an expe
 CBOW_BOOSTS = (8000, 12, 2), (8000, 12, 1)
 """For inputs and for outputs: a row that takes u steps has the rate sqrt(first / u), held between 1 and the second, and
 then multiplied by the third. That is less for outputs, because shared negatives shake them."""
-SKIP_GRAM_BOOSTS = (2200, 8, 1), (2200, 8, 1)
+SKIP_GRAM_BOOSTS = (2200, 6, 1), (2200, 6, 1)
 """Skip-gram takes more steps for each word, so it needs less. More would help item logs, and lose on SimLex-999."""
 SKIP_GRAM_PART_BOOSTS = (1200, 6, 1), (2000, 8, 1)
 """For words made of parts. With higher rates, rare words would overshoot, and their parts would pass that on."""
