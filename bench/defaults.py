@@ -5,6 +5,7 @@ The last column is the part of the default call's processor time that the callin
 
 import argparse
 import time
+from functools import partial
 from statistics import median
 from typing import Any
 
@@ -15,11 +16,11 @@ from w2v import Word2Vec
 PLAIN = {"alpha": 0.025, "shuffle": False}
 
 
-def timed(**parameters: Any) -> tuple[float, float]:
-    """The seconds of the whole call, and the calling thread's share."""
-    started, own, everyone = time.perf_counter(), time.thread_time(), time.process_time()
+def train(**parameters: Any) -> float:
+    """Make the whole call, and return the calling thread's share of its processor time."""
+    own, everyone = time.thread_time(), time.process_time()
     Word2Vec(corpus_file=corpora.english(), workers=2, **parameters)
-    return time.perf_counter() - started, (time.thread_time() - own) / (time.process_time() - everyone)
+    return (time.thread_time() - own) / (time.process_time() - everyone)
 
 
 def main() -> None:
@@ -29,10 +30,13 @@ def main() -> None:
     args = parser.parse_args()
     measure.print_header("mode", "plain", "defaults", "median ratio", "calling thread")
     for mode in args.modes:
-        runs = [(timed(**MODES[mode], **PLAIN)[0], *timed(**MODES[mode])) for _ in range(args.runs)]
+        jobs = partial(train, **MODES[mode], **PLAIN), partial(train, **MODES[mode])
+        pairs = (measure.in_turns(*jobs) for _ in range(args.runs))
+        runs = [(plain, default, share) for (plain, _), (default, share) in pairs]
         plain, default, share = map(median, zip(*runs, strict=True))
-        ratio = median(default / plain for plain, default, _ in runs)
-        measure.print_row(mode, f"{plain:.3g} s", f"{default:.3g} s", f"{ratio:.3f}", f"{share:.1%}")
+        ratios = sorted(default / plain for plain, default, _ in runs)
+        spread = f"{median(ratios):.3f} ({ratios[0]:.3f} to {ratios[-1]:.3f})"
+        measure.print_row(mode, f"{plain:.3g} s", f"{default:.3g} s", spread, f"{share:.1%}")
 
 
 if __name__ == "__main__":

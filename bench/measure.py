@@ -1,7 +1,9 @@
 """Timing a job for each library, one after the other, and printing the ratio."""
 
+import os
 import platform
 import re
+import signal
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -55,3 +57,37 @@ def in_fresh_process(function: Callable[..., Any], *args: Any) -> Any:
 
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply(function, args)
+
+
+def _when_continued(job: Callable[[], Any], results: Any) -> None:
+    os.kill(os.getpid(), signal.SIGSTOP)
+    results.send(job())
+
+
+def in_turns(*jobs: Callable[[], Any], turn: float = 0.2) -> list[tuple[float, Any]]:
+    """Run each job in a process of its own, and return its seconds and its result (POSIX).
+
+    Only one runs at a time, for a `turn` of so many seconds. So a machine whose speed drifts slows them all alike.
+    """
+    import multiprocessing
+
+    waiting, seconds, results = {}, [0.0] * len(jobs), [None] * len(jobs)
+    for number, job in enumerate(jobs):
+        ours, theirs = multiprocessing.Pipe(duplex=False)
+        process = multiprocessing.get_context("spawn").Process(target=_when_continued, args=(job, theirs))
+        process.start()
+        theirs.close()
+        os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        waiting[number] = process, ours
+    while waiting:
+        for number, (process, pipe) in list(waiting.items()):
+            started = time.perf_counter()
+            os.kill(process.pid, signal.SIGCONT)
+            has_ended = pipe.poll(turn)
+            seconds[number] += time.perf_counter() - started
+            if has_ended:
+                results[number] = pipe.recv()
+                waiting.pop(number)[0].join()
+            else:
+                os.kill(process.pid, signal.SIGSTOP)
+    return list(zip(seconds, results, strict=True))
