@@ -58,6 +58,15 @@ def test_a_stored_corpus_is_mixed_from_end_to_end_and_anew_for_each_seed():
     assert 50 < len(tokens) / (np.diff(first // 2) != 1).sum() < 200
 
 
+@pytest.mark.parametrize(("sentences", "stretch"), [(40_000, 60), (250_000, 160), (1_000_000, 520)])
+def test_a_coarse_shuffle_has_longer_stretches_only_in_a_long_corpus(sentences, stretch):
+    tokens, spool = numbered([20] * sentences), Spool()
+    spool.append(tokens)
+    result = np.concatenate([buffer[:] for buffer in shuffling.Runs(spool, len(tokens)).shuffled(1, coarse=True)])
+    np.testing.assert_array_equal(np.sort(result), tokens)
+    assert len(tokens) / (np.diff(result // 2) != 1).sum() == pytest.approx(stretch, rel=0.1)
+
+
 def test_a_stored_corpus_is_read_in_long_runs(monkeypatch):
     reads, gather = [], Spool.gather
     monkeypatch.setattr(Spool, "gather", lambda *args: reads.extend(args[2]) or gather(*args))

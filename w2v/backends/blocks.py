@@ -72,7 +72,8 @@ class Pass:
     @classmethod
     def over(cls, corpus: Epochs, settings: Settings, stage: Stage, parts: int = 1) -> Pass:
         """Start to read `corpus` for the epoch `stage`, and return the pass with these `settings` and `parts`."""
-        pieces = corpus.shuffled(stage.seed) if settings.shuffle else corpus.read()
+        # CBOW waits for memory more than skip-gram does, and its scores gain little from the finest shuffle.
+        pieces = corpus.shuffled(stage.seed, coarse=not settings.sg) if settings.shuffle else corpus.read()
         pieces = chain(list(islice(pieces, 1)), pieces)  # a stream can estimate its length only from its first piece
         return cls(settings, pieces, corpus.tokens, stage.schedule(corpus.tokens), parts, corpus.is_stored)
 

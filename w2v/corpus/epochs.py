@@ -29,8 +29,11 @@ class Epochs(ABC):
     def read(self) -> Iterator[Tokens]:
         """Read the corpus once, in its own order, as arrays of tokens numbered by the vocabulary's rows."""
 
-    def shuffled(self, seed: int) -> Iterator[Tokens | Buffer]:
-        """Read the corpus once, with its sentences in the order that follows from `seed`."""
+    def shuffled(self, seed: int, coarse: bool = False) -> Iterator[Tokens | Buffer]:
+        """Read the corpus once, with its sentences in the order that follows from `seed`.
+
+        `coarse` allows a long stored corpus to keep more of its sentences together, which is faster to train on.
+        """
         return shuffled_stream(self.read(), seed)
 
 
@@ -102,8 +105,8 @@ class Stored(Epochs):
     def read(self) -> Iterator[Tokens]:
         return iter(self._encoded)
 
-    def shuffled(self, seed: int) -> Iterator[Buffer]:
-        return self._runs.shuffled(seed)
+    def shuffled(self, seed: int, coarse: bool = False) -> Iterator[Buffer]:
+        return self._runs.shuffled(seed, coarse)
 
     @cached_property
     def _runs(self) -> Runs:

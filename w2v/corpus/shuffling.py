@@ -24,6 +24,11 @@ _BUFFER = 1 << 20
 """Tokens."""
 _STRETCHES = 18_000
 """A buffer is cut into about this many stretches. So a small corpus is shuffled sentence by sentence."""
+_COARSE_STRETCHES, _LONGEST_STRETCH = 1 << 15, 1 << 9
+"""A coarse shuffle has longer stretches, if the corpus still has the first number of them, up to the second in tokens.
+
+A rare word's row is then often still in the cache when the word comes up again.
+"""
 _LOOK_AHEAD = 1 << 8
 """The tokens that are read at a time in search of the end of a sentence."""
 
@@ -37,10 +42,12 @@ class Buffer:
         length: The number of tokens.
         read: Returns them in their own order, and whether their first sentence began before them.
         seed: What the new order follows from.
+        least: The fewest tokens in a stretch.
     """
 
-    def __init__(self, length: int, read: Callable[[], tuple[Tokens, bool]], seed: int) -> None:
+    def __init__(self, length: int, read: Callable[[], tuple[Tokens, bool]], seed: int, least: int = 1) -> None:
         self._length, self._read, self._seed = length, read, seed % 2**64
+        self._least = max(length // _STRETCHES + 1, least)
         self._lock = threading.Lock()
         self._shuffled: tuple[Tokens, Tokens] | None = None
 
@@ -51,7 +58,7 @@ class Buffer:
         with self._lock:
             if self._shuffled is None:
                 tokens, begun = self._read()
-                self._shuffled = tokens, _core.shuffle(tokens, begun, len(tokens) // _STRETCHES + 1, self._seed)
+                self._shuffled = tokens, _core.shuffle(tokens, begun, self._least, self._seed)
         first, end, _ = part.indices(self._length)
         return _core.join_stretches(*self._shuffled, first, max(first, end))
 
@@ -79,25 +86,26 @@ class Runs:
                 return first + end
         return self._count
 
-    def shuffled(self, seed: int) -> Iterator[Buffer]:
-        """Yield the whole corpus in the order that follows from `seed`."""
+    def shuffled(self, seed: int, coarse: bool = False) -> Iterator[Buffer]:
+        """Yield the whole corpus in the order that follows from `seed`. If `coarse`, a long one is cut less often."""
         if self._count <= _BUFFER:  # this saves a small `train` call some microseconds
             yield Buffer(self._count, lambda: (self._tokens.items(0, self._count), False), seed)
             return
         order = np.argsort(np.random.PCG64(seed).random_raw(len(self._bounds) - 1), kind="stable")
         ends, lengths = self._bounds[order + 1], np.diff(self._bounds)[order]
         places = lengths.cumsum()  # where each run ends in the new order
+        least = min(self._count // _COARSE_STRETCHES, _LONGEST_STRETCH) if coarse else 1
         for number, first in enumerate(range(0, self._count, _BUFFER)):
             end = min(first + _BUFFER, self._count)
             runs = slice(places.searchsorted(first, "right"), places.searchsorted(end) + 1)
             bounds = np.append(first, np.minimum(places[runs], end))
             starts = ends[runs] - places[runs] + bounds[:-1]
-            yield self._buffer(starts, np.diff(bounds), seed + number)
+            yield self._buffer(starts, np.diff(bounds), seed + number, least)
 
-    def _buffer(self, starts: Counts, lengths: Counts, seed: int) -> Buffer:
+    def _buffer(self, starts: Counts, lengths: Counts, seed: int, least: int) -> Buffer:
         # Memory is used again, because the C library would keep a freed buffer for each thread that ever made one.
         room = self._spare.pop() if self._spare else np.empty(_BUFFER, np.uint32)
-        buffer = Buffer(int(lengths.sum()), partial(self._read, starts, lengths, room), seed)
+        buffer = Buffer(int(lengths.sum()), partial(self._read, starts, lengths, room), seed, least)
         weakref.finalize(buffer, self._spare.append, room)
         return buffer
 

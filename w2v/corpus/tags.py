@@ -91,8 +91,8 @@ class Tagged(Epochs):
     def read(self) -> Iterator[Tokens]:
         return self._words.read() if self.is_stored else self._in_order()
 
-    def shuffled(self, seed: int) -> Iterator[Tokens | Buffer]:
-        return self._words.shuffled(seed) if self.is_stored else super().shuffled(seed)
+    def shuffled(self, seed: int, coarse: bool = False) -> Iterator[Tokens | Buffer]:
+        return self._words.shuffled(seed, coarse) if self.is_stored else super().shuffled(seed)
 
     def _in_order(self) -> Iterator[Tokens]:
         words = total = 0
