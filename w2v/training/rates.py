@@ -55,7 +55,7 @@ class Rule:
     def _rates(self, steps: Array, untrained: Array, enough: float, most: float, gain: float) -> Floats:
         """A row that has been trained already keeps the rate 1, so that it is not shaken as if it were new."""
         boosts = gain * np.sqrt(min(enough, self._common) / np.maximum(steps, 1)).clip(1, most)
-        return np.where(untrained, np.maximum(boosts * self._sparsity, min(self._least, gain)), 1).astype(np.float32)
+        return np.where(untrained, np.maximum(boosts * self._sparsity, self._least), 1).astype(np.float32)
 
 
 def _limited(boost: _Boost, crowding: float) -> _Boost:
