@@ -154,6 +154,14 @@ def test_phrases_of_tokens_that_hold_the_delimiter_score_as_in_gensim(tmp_path, 
     assert Phrases.load(path).find_phrases(corpus) == pytest.approx(theirs.find_phrases(corpus))
 
 
+@pytest.mark.parametrize(("first", "second"), [(b"aa\xff", b"bbb"), (b"aa\xc3", b"\xa9bb")])
+def test_phrases_with_a_word_that_is_not_text_are_refused_as_they_load(tmp_path, first, second):
+    gensim.models.Phrases([["aaa"], ["bbb"]], min_count=1).save(str(path := tmp_path / "p"))
+    path.write_bytes(path.read_bytes().replace(b"aaa", first).replace(b"bbb", second))
+    with pytest.raises(ValueError, match=r"damaged.*(decode|middle of a character)"):
+        Phrases.load(path)
+
+
 class Counted:
     """Holds dicts of the two kinds that the unpickler takes shortcuts with."""
 

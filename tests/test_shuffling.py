@@ -58,13 +58,16 @@ def test_a_stored_corpus_is_mixed_from_end_to_end_and_anew_for_each_seed():
     assert 50 < len(tokens) / (np.diff(first // 2) != 1).sum() < 200
 
 
-@pytest.mark.parametrize(("sentences", "stretch"), [(40_000, 60), (250_000, 160), (1_000_000, 520)])
-def test_a_coarse_shuffle_has_longer_stretches_only_in_a_long_corpus(sentences, stretch):
+@pytest.mark.parametrize(
+    ("sentences", "stretch", "runs"), [(40_000, 60, 0), (250_000, 160, 1220), (1_000_000, 520, 4096)]
+)
+def test_a_coarse_shuffle_has_longer_stretches_only_in_a_long_corpus(sentences, stretch, runs):
     tokens, spool = numbered([20] * sentences), Spool()
     spool.append(tokens)
     result = np.concatenate([buffer[:] for buffer in shuffling.Runs(spool, len(tokens)).shuffled(1, coarse=True)])
     np.testing.assert_array_equal(np.sort(result), tokens)
-    assert len(tokens) / (np.diff(result // 2) != 1).sum() == pytest.approx(stretch, rel=0.1)
+    # The end of a run is a cut too, and seldom falls at the end of a stretch.
+    assert (np.diff(result // 2) != 1).sum() == pytest.approx(len(tokens) / stretch + runs, rel=0.01)
 
 
 def test_a_stored_corpus_is_read_in_long_runs(monkeypatch):

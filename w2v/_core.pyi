@@ -28,9 +28,6 @@ def split_long(tokens: NDArray[np.uint32], longest: int, open_length: int) -> in
 def require_sentence(sentence: object) -> None:
     """Raise a TypeError unless iterating over `sentence` gives its tokens."""
 
-def lengths(items: list[Any]) -> NDArray[np.int64]:
-    """The `len` of each of `items`."""
-
 def find_marks(
     text: NDArray[np.uint8], starts: NDArray[np.int64], mark: bytes
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -34,6 +34,11 @@ cdef Record called(Record function, list args):
     return record(function.module, function.name, args)
 
 
+cdef int append_count(WordTable table, word, int64_t count) except -1:
+    cdef bytes spelled = str.encode(word, "utf-8", "surrogatepass")
+    return allocated(w2v_words_append(&table.table, spelled, len(spelled), count))
+
+
 cdef class InertUnpickler:
     cdef object view, unwanted, counted
     cdef const uint8_t[::1] data
@@ -128,16 +133,14 @@ cdef class InertUnpickler:
         cdef uint8_t code
         cdef const char *word
         cdef uint64_t length
-        cdef bytes spelled
         while (code := self.instruction()) != c'u':  # SETITEMS
             place = self.at - 1
             if code == c'h' or code == c'j':
-                spelled = str.encode(self.recall(code), "utf-8", "surrogatepass")
-                word, length = spelled, len(spelled)
-            else:
-                require(code == 0x8c or code == c'X', "a word")
-                length = self.number(1 if code == 0x8c else 4)
-                word = self.take(length)
+                append_count(table, self.recall(code), self.scalar(self.instruction()))
+                continue
+            require(code == 0x8c or code == c'X', "a word")
+            length = self.number(1 if code == 0x8c else 4)
+            word = self.take(length)
             code = self.instruction()
             if code == 0x94 or code == c'q' or code == c'r':
                 self.remember(code, place)
@@ -190,8 +193,7 @@ cdef class InertUnpickler:
         cdef Py_ssize_t i
         if type(target) is WordTable:
             for i in range(0, len(items) - 1, 2):
-                spelled = str.encode(items[i], "utf-8", "surrogatepass")
-                allocated(w2v_words_append(&(<WordTable>target).table, spelled, len(spelled), items[i + 1]))
+                append_count(target, items[i], items[i + 1])
         elif type(target) is dict and not self.is_unwanted():
             for i in range(0, len(items) - 1, 2):
                 if type(items[i]) is not list:

@@ -105,14 +105,6 @@ cdef int require_offsets(const int64_t[::1] offsets, Py_ssize_t length) except -
     require(offsets.shape[0] > 0 and steps.min() >= 0, "rising offsets inside the text")
 
 
-def lengths(list items not None):
-    cdef int64_t[::1] found = np.empty(len(items), np.int64)
-    cdef Py_ssize_t i
-    for i in range(found.shape[0]):
-        found[i] = len(<object>PyList_GetItem(items, i))
-    return np.asarray(found)
-
-
 def find_marks(const uint8_t[::1] text, const int64_t[::1] starts, const uint8_t[::1] mark):
     require_offsets(starts, text.shape[0])
     cdef Py_ssize_t size = mark.shape[0], end = starts.shape[0] - 1, word = 0, count = 0, i, at

@@ -40,6 +40,13 @@ def _readings(
         at, parts = at[going], [*(part[going] for part in parts), inner]
 
 
+def _require_text(text: Array, starts: Array) -> None:
+    """Raise a ValueError unless each entry is UTF-8, which the unpickler did not check."""
+    str(text.data, "utf-8", TEXT_ERRORS)
+    if (text[starts[starts < len(text)]] >> 6 == 0b10).any():
+        raise ValueError("a word starts in the middle of a character")
+
+
 def counts_from_gensim(
     vocab: Mapping[str, int] | _core.WordTable, tokens: int, delimiter: str, connectors: frozenset[Key]
 ) -> PhraseCounts:
@@ -55,6 +62,9 @@ def counts_from_gensim(
 
     Returns:
         Counts that give the same scores.
+
+    Raises:
+        ValueError: An entry is not UTF-8.
     """
     if isinstance(vocab, _core.WordTable):
         table = vocab
@@ -62,6 +72,7 @@ def counts_from_gensim(
         table = _core.WordTable()
         table.add_counts(vocab.items())
     (text, starts, seen), size, counts = table.pack(), len(table), PhraseCounts(connectors)
+    _require_text(text, starts)
     spelled, bounds, _ = counts.words.pack()
     may_end = np.arange(size + 1) < size  # the spare place, here and below, is for UNKNOWN
     may_end[table.find_spans(spelled, bounds[:-1], bounds[1:]).clip(max=size)] = False
