@@ -21,15 +21,15 @@ W2V_INLINE oct oct_mul(oct a, oct b) { OCT_OF(a.lane[i] * b.lane[i]); }
 W2V_INLINE oct oct_abs(oct a) { OCT_OF(fabsf(a.lane[i])); }
 W2V_INLINE oct oct_max(oct a, oct b) { OCT_OF(W2V_MAX(a.lane[i], b.lane[i])); } /* NaN in `b` is passed on */
 W2V_INLINE oct oct_sums(const vec *v) { OCT_OF(i < W2V_TILE ? vec_sum(v[i]) : 0); }
-W2V_INLINE oct oct_sigmoid(const w2v_sigmoid_table *table, oct x)
+W2V_INLINE oct oct_sigmoid(const w2v_sigmoid_table *table, oct x, int width)
 {
-    OCT_OF(i < W2V_TILE ? w2v_sigmoid(table, x.lane[i]) : 0.5f);
+    OCT_OF(i < width ? w2v_sigmoid(table, x.lane[i]) : 0.5f);
 }
 
 W2V_INLINE bool oct_any_at_least(oct a, float least)
 {
     bool found = false;
-    for (int i = 0; i < W2V_TILE; i++)
+    for (int i = 0; i < 8; i++)
         found |= a.lane[i] >= least;
     return found;
 }

@@ -36,9 +36,10 @@ W2V_INLINE oct sum_each(oct a, oct b, oct c, oct d, oct e, oct f)
     return _mm256_add_ps(_mm256_blend_ps(first, rest, 0xF0), _mm256_permute2f128_ps(first, rest, 0x21));
 }
 
-/* w2v_sigmoid for eight scores at once. */
-W2V_INLINE oct oct_sigmoid(const w2v_sigmoid_table *table, oct x)
+/* w2v_sigmoid for eight scores at once. All but the first `width` are 0, which saves time only in plain C. */
+W2V_INLINE oct oct_sigmoid(const w2v_sigmoid_table *table, oct x, int width)
 {
+    (void)width;
     oct distance = _mm256_min_ps(oct_set(W2V_SIGMOID_LIMIT), oct_abs(x));
     __m256i piece = _mm256_cvttps_epi32(distance);
     oct t = oct_sub(distance, _mm256_cvtepi32_ps(piece));

@@ -13,15 +13,26 @@
 #include "score.h"
 #include "update.h"
 
-/* Turn the scores of the inputs `in` against one tile of outputs into steps, in place. `rates` are the outputs'.
- * Returns the largest error that each lane has had, counting the earlier ones in `worst`. */
+/* Score a batch, a tile at a time, but for the first tile if that is `scored` already. The scores end up side by side,
+ * so the sigmoid can use all eight lanes. It expects 0 in the spare lanes at the end, where no tile may reach. */
+W2V_INLINE void score_batch(float *scores, row_list in, row_list outputs, bool scored, size_t size)
+{
+    const size_t last_oct = (outputs.count - 1) / W2V_TILE_LANES * W2V_TILE_LANES;
+    for (uint32_t m = 0; last_oct > 0 && m < in.count; m++)
+        oct_store(scores + m * W2V_STEP_STRIDE + last_oct, oct_set(0));
+    for (uint32_t n = scored ? W2V_TILE : 0; n < outputs.count; n += W2V_TILE)
+        score(scores + n, W2V_STEP_STRIDE, in.rows, in.count, size, outputs.rows + n, outputs.count - n);
+}
+
+/* Turn the scores of the inputs `in` against `width` outputs, at most eight, into steps, in place. `rates` are the
+ * outputs'. Returns the largest error that each lane has had, counting the earlier ones in `worst`. */
 W2V_INLINE oct sigmoid_steps(const w2v_worker *worker, float *scores, row_list in, const float *labels,
                              const float *rates, uint32_t width, float alpha, oct worst, likelihood *seen)
 {
     const oct output_alphas = oct_mul(oct_load(rates), oct_set(alpha));
     likelihood_expect(seen, in.count, W2V_TILE_LANES - width);
     for (uint32_t m = 0; m < in.count; m++, scores += W2V_STEP_STRIDE) {
-        oct errors = oct_sub(oct_load(labels), oct_sigmoid(&worker->sigmoid, oct_load(scores)));
+        oct errors = oct_sub(oct_load(labels), oct_sigmoid(&worker->sigmoid, oct_load(scores), (int)width));
         oct_store(scores, oct_mul(errors, oct_mul(oct_set(in.rates[m]), oct_set(alpha))));
         oct_store(scores + W2V_OUTPUT_STEPS, oct_mul(errors, output_alphas));
         likelihood_add(seen, errors);
@@ -78,14 +89,12 @@ W2V_INLINE void step(w2v_worker *worker, const w2v_window *window, const batch *
         oct worst = oct_set(0);
         if (worker->model.full_softmax)
             take_softmax_steps(worker, steps, inputs, outputs, done);
-        else
-            for (uint32_t n = 0; n < outputs.count; n += W2V_TILE) {
-                if (!scored || done + n > 0)
-                    score(steps + n, W2V_STEP_STRIDE, inputs.rows, inputs.count, size, outputs.rows + n,
-                          outputs.count - n);
+        else {
+            score_batch(steps, inputs, outputs, scored && done == 0, size);
+            for (uint32_t n = 0; n < outputs.count; n += W2V_TILE_LANES)
                 worst = sigmoid_steps(worker, steps + n, inputs, labels + n, outputs.rates + n,
-                                      W2V_MIN(outputs.count - n, W2V_TILE), window->alpha, worst, seen);
-            }
+                                      W2V_MIN(outputs.count - n, W2V_TILE_LANES), window->alpha, worst, seen);
+        }
         if (oct_any_at_least(worst, 1))
             shorten_runaway_steps(steps, afresh(inputs), total_rate(in->receivers), afresh(outputs), window->alpha,
                                   size);

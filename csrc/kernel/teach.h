@@ -43,7 +43,7 @@ W2V_INLINE void find_steps(const w2v_lesson *lesson, const w2v_sigmoid_table *si
     /* A tile's spare lanes lie over the next tile's scores, so those are loaded first. */
     oct scores = oct_load(lesson->steps);
     for (uint32_t n = 0; n < lesson->output_count; n += W2V_TILE) {
-        const oct errors = oct_sub(oct_load(lesson->labels + n), oct_sigmoid(sigmoid, scores));
+        const oct errors = oct_sub(oct_load(lesson->labels + n), oct_sigmoid(sigmoid, scores, W2V_TILE));
         if (n + W2V_TILE < lesson->output_count)
             scores = oct_load(lesson->steps + n + W2V_TILE);
         oct_store(lesson->steps + n, oct_mul(errors, oct_set(lesson->alpha)));
