@@ -1,7 +1,7 @@
 """Many threads, deterministic threads and Ray workers beside ordinary training, on the English corpus."""
 
 import argparse
-from itertools import batched
+from functools import partial
 from statistics import median
 from time import perf_counter, process_time
 from typing import Any
@@ -11,35 +11,28 @@ from bench import corpora, measure, scores
 from bench.libraries import MODES
 from w2v import Word2Vec, distributed
 from w2v.backends.ray import crew, replica
-from w2v.callbacks import Callback
 
 
 def _summary(model: Word2Vec) -> tuple[float, float]:
     return median(epoch.seconds for epoch in model.history), scores.analogies(model.wv)
 
 
-class _InTurns(Callback):
-    """Gives each epoch the next of several `counts` of workers, and notes the processor time that it takes."""
-
-    def __init__(self, counts: list[int]) -> None:
-        self.counts, self.seconds = counts, []
-
-    def on_epoch_begin(self, model: Any) -> None:
-        model.workers, self._started = self.counts[len(self.seconds) % len(self.counts)], process_time()
-
-    def on_epoch_end(self, model: Any) -> None:
-        self.seconds.append(process_time() - self._started)
+def _processor_seconds(workers: int, mode: str) -> float:
+    """The processor time of an epoch, without that of counting the words."""
+    model = Word2Vec(workers=workers, **MODES[mode])
+    model.build_vocab(corpus_file=corpora.english())
+    started = process_time()
+    model.train(corpus_file=corpora.english(), total_words=model.corpus_total_words, epochs=1)
+    return process_time() - started
 
 
-def threads(modes: list[str], counts: list[int], turns: int = 5) -> None:
-    """An epoch's processor time with each count of workers, against that with the first, as a median of `turns`."""
+def threads(modes: list[str], counts: list[int], runs: int = 3) -> None:
+    """An epoch's processor time with each count of workers, against that with the first, as a median of `runs`."""
     measure.print_header("mode", *(f"{count} workers" for count in counts[1:]))
     for mode in modes:
-        timer = _InTurns(counts)
-        Word2Vec(corpus_file=corpora.english(), epochs=turns * len(counts), callbacks=[timer], **MODES[mode])
-        ratios = (
-            [seconds / turn[0] for seconds in turn[1:]] for turn in batched(timer.seconds, len(counts), strict=True)
-        )
+        jobs = [partial(_processor_seconds, count, mode) for count in counts]
+        times = ([seconds for _, seconds in measure.in_turns(*jobs)] for _ in range(runs))
+        ratios = ([seconds / first for seconds in others] for first, *others in times)
         measure.print_row(mode, *(f"{median(each) - 1:+.0%}" for each in zip(*ratios, strict=True)))
 
 
