@@ -70,8 +70,7 @@ static int train(void)
     };
     w2v_worker *worker =
         w2v_worker_new(&model, KERNEL, MERGE,
-                       (w2v_privacy){.words = (uint32_t)p->private_rows, .nodes = (uint32_t)p->private_rows,
-                                     .windows = (uint32_t)p->plan, .uses = 1});
+                       (w2v_privacy){.rows = (uint32_t)p->private_rows, .windows = (uint32_t)p->plan, .uses = 1});
     if (!worker || !w2v_worker_load(worker, &block) || w2v_worker_run(worker, UINT64_MAX / 2))
         return 3;
     w2v_worker_flush(worker);

@@ -67,9 +67,7 @@ def train_here(simd, problem):
         sharing=problem.sharing,
         **objectives,
     )
-    worker = _core.Worker(
-        network, simd, private_words=problem.private, private_nodes=problem.private, windows=problem.plan
-    )
+    worker = _core.Worker(network, simd, private_rows=problem.private, windows=problem.plan)
     worker.load(problem.tokens, 0, len(problem.tokens), 0, SEED, problem.alpha, 0, 0)
     assert not worker.run(10**12)
     worker.flush()

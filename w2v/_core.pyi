@@ -193,20 +193,12 @@ def infer(
 class Worker:
     """One thread's state in a training run, which uses the kernel that `simd` names.
 
-    It trains private copies of the rows of the `private_words` most frequent words, and of the `private_nodes` busiest
-    nodes of the Huffman tree. After every `windows` windows, it merges those that have been used `uses` times.
-    csrc/train/merge.h explains `slack`, which is in units of alpha.
+    It trains private copies of each matrix's `private_rows` most frequent rows. After every `windows` windows, it
+    merges those that have been used `uses` times. csrc/train/merge.h explains `slack`, which is in units of alpha.
     """
 
     def __init__(
-        self,
-        network: Network,
-        simd: str,
-        private_words: int = 0,
-        private_nodes: int = 0,
-        windows: int = 0,
-        uses: int = 1,
-        slack: float = 0,
+        self, network: Network, simd: str, private_rows: int = 0, windows: int = 0, uses: int = 1, slack: float = 0
     ) -> None: ...
     def load(
         self,

@@ -1,9 +1,9 @@
 #include "worker.h"
 
-static bool init_weights(w2v_weights *weights, const w2v_model *model, w2v_privacy privacy)
+static bool init_weights(w2v_weights *weights, const w2v_model *model, uint32_t private_rows)
 {
     /* Words are sorted by falling count, and inner nodes by rising count. */
-    uint32_t words = W2V_MIN(privacy.words, model->words), nodes = W2V_MIN(privacy.nodes, model->words - 1);
+    uint32_t words = W2V_MIN(private_rows, model->words), nodes = W2V_MIN(private_rows, model->words - 1);
     const uint32_t inputs = w2v_has_context(model) ? words : 0;
     const size_t size = model->size;
     return w2v_replica_init(&weights->input, model->input, model->input_rates, size, 0, inputs) &&
@@ -23,7 +23,7 @@ w2v_worker *w2v_worker_new(const w2v_model *model, w2v_kernel *kernel, w2v_merge
     worker->merge = merge;
     worker->privacy = privacy;
     w2v_sigmoid_init(&worker->sigmoid);
-    if (init_weights(&worker->weights, model, privacy) && w2v_plan_init(&worker->plan, model, privacy.windows) &&
+    if (init_weights(&worker->weights, model, privacy.rows) && w2v_plan_init(&worker->plan, model, privacy.windows) &&
         w2v_scratch_init(&worker->hidden, 2, model->size) &&
         w2v_scratch_init(&worker->steps, W2V_BATCH_INPUTS, W2V_STEP_STRIDE) &&
         w2v_scratch_init(&worker->softmax, W2V_BATCH_INPUTS, model->full_softmax ? model->words + W2V_TILE_LANES : 0))

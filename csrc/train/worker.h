@@ -17,8 +17,7 @@ _Static_assert(W2V_STEPS_FIT(W2V_BATCH_OUTPUTS), "a batch's last tile must not r
 
 /* Which rows a worker keeps private copies of, and when it merges them (see replica.h). */
 typedef struct {
-    uint32_t words;   /* how many of the most frequent words have private rows */
-    uint32_t nodes;   /* the same for the inner nodes of the Huffman tree */
+    uint32_t rows;    /* how many of each matrix's most frequent rows are private */
     uint32_t windows; /* the most windows in a plan, and so between two merges */
     uint32_t uses;    /* how often a row must have been used before it is merged */
     float slack;      /* the slack that merge.h describes, in units of alpha */

@@ -26,7 +26,7 @@ cdef extern from "kernel/dispatch.h" nogil:
         double alpha, decay
 
     ctypedef struct w2v_privacy:
-        uint32_t words, nodes, windows, uses
+        uint32_t rows, windows, uses
         float slack
 
     ctypedef struct w2v_worker:
@@ -123,12 +123,12 @@ cdef class Worker:
     cdef w2v_worker *worker
     cdef Network network
 
-    def __cinit__(self, Network network not None, str simd, uint32_t private_words=0, uint32_t private_nodes=0,
-            uint32_t windows=0, uint32_t uses=1, float slack=0):
+    def __cinit__(self, Network network not None, str simd, uint32_t private_rows=0, uint32_t windows=0,
+            uint32_t uses=1, float slack=0):
         require(not network.inferring, "a network for training")
         self.network = network
         cdef w2v_instruction_set chosen = instruction_sets[INSTRUCTION_SETS.index(simd)]
-        cdef w2v_privacy privacy = w2v_privacy(private_words, private_nodes, windows, uses, slack)
+        cdef w2v_privacy privacy = w2v_privacy(private_rows, windows, uses, slack)
         with nogil:
             self.worker = w2v_worker_new(&network.model, chosen.kernel, chosen.merge, privacy)
         allocated(self.worker != NULL)

@@ -52,13 +52,11 @@ def new_worker(network: _core.Network, vector_size: int, workers: int, tokens: i
         return _core.Worker(network, simd())
     share = max(tuning.PRIVATE_ROWS // workers, tuning.FEWEST_PRIVATE_ROWS)
     unseen = min(tokens // tuning.TOKENS_AN_UNSEEN_WINDOW, tuning.MOST_UNSEEN_WINDOWS)
-    windows, cached = max(unseen // workers, share), tuning.MOST_PRIVATE_FLOATS // vector_size
     return _core.Worker(
         network,
         simd(),
-        private_words=min(share, cached),
-        private_nodes=min(windows, tuning.MOST_PRIVATE_NODES, cached),
-        windows=windows,
+        private_rows=min(share, tuning.MOST_PRIVATE_FLOATS // vector_size),
+        windows=max(unseen // workers, share),
         uses=max(min(tokens // tuning.TOKENS_A_USE, tuning.USES_BEFORE_MERGING) // workers, 1),
         slack=tuning.THREAD_SLACK / workers,
     )
