@@ -60,7 +60,7 @@ def _hire(
         return team.members, lambda stretch: rounds.train_in_rounds(
             gang, team, _blocks(stretch, length, workers, reading.margin), reading.schedule, lambda tokens: None
         )
-    crew = [threads.new_worker(network, reading.settings.vector_size, workers, reading.tokens) for _ in range(workers)]
+    crew = [threads.new_worker(network, reading.settings, workers, reading.tokens) for _ in range(workers)]
     length = size if workers == 1 else max(size // (tuning.BLOCKS_A_WORKER * workers), tuning.SMALLEST_BLOCK)
 
     def train(stretch: Block) -> None:

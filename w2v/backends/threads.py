@@ -11,6 +11,7 @@ from w2v import _core
 from w2v.backends.blocks import Block, Pass
 from w2v.machine import simd
 from w2v.parallel import ordered_map
+from w2v.settings import Settings
 from w2v.training import tuning
 from w2v.training.backend import Advance
 from w2v.training.run import Schedule, Tally
@@ -20,7 +21,7 @@ def in_parts(network: _core.Network, reading: Pass) -> Callable[[Advance], Tally
     """Return a function that trains `network` on the next part of the pass `reading` each time it is called."""
     size = reading.block_size
     workers = min(reading.busy_workers, math.ceil(max(reading.tokens, 1) / (size * tuning.FEWEST_BLOCKS)))
-    hire = partial(new_worker, network, reading.settings.vector_size, workers, reading.tokens)
+    hire = partial(new_worker, network, reading.settings, workers, reading.tokens)
     next_part = reading.in_blocks(size)
     # A stream is the user's code, which may work only in the calling thread.
     is_long = reading.tokens // reading.parts > workers * size * tuning.BLOCKS_A_TURN
@@ -43,8 +44,8 @@ def _long_turns(blocks: Iterator[Block]) -> Iterator[Iterable[Block]]:
         yield islice(iter(take, None), tuning.BLOCKS_A_TURN)
 
 
-def new_worker(network: _core.Network, vector_size: int, workers: int, tokens: int) -> _core.Worker:
-    """Return one of `workers` that train `network`, whose rows have this `vector_size`, on a pass of `tokens`.
+def new_worker(network: _core.Network, settings: Settings, workers: int, tokens: int) -> _core.Worker:
+    """Return one of `workers` that train `network`, which has these `settings`, on a pass of `tokens`.
 
     The more there are, the less each keeps private.
     """
@@ -52,10 +53,13 @@ def new_worker(network: _core.Network, vector_size: int, workers: int, tokens: i
         return _core.Worker(network, simd())
     share = max(tuning.PRIVATE_ROWS // workers, tuning.FEWEST_PRIVATE_ROWS)
     unseen = min(tokens // tuning.TOKENS_AN_UNSEEN_WINDOW, tuning.MOST_UNSEEN_WINDOWS)
+    if settings.sg and settings.hs:
+        # Every context word moves the top of the tree, so with long plans 64 workers would lose two analogy points.
+        unseen = 0
     return _core.Worker(
         network,
         simd(),
-        private_rows=min(share, tuning.MOST_PRIVATE_FLOATS // vector_size),
+        private_rows=min(share, tuning.MOST_PRIVATE_FLOATS // settings.vector_size),
         windows=max(unseen // workers, share),
         uses=max(min(tokens // tuning.TOKENS_A_USE, tuning.USES_BEFORE_MERGING) // workers, 1),
         slack=tuning.THREAD_SLACK / workers,
