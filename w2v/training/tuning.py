@@ -74,7 +74,8 @@ less to themselves: with 512 rows each, 64 workers lose 5 points on analogies. C
 """
 MOST_UNSEEN_WINDOWS, TOKENS_AN_UNSEEN_WINDOW = 16384, 1024
 """In a long pass, the workers together may train on more windows between two looks: one for so many of its tokens, up
-to the first number. Longer plans prefetch better, and let CBOW train in pairs. Changes results."""
+to the first number. Longer plans prefetch better, and let CBOW train in pairs. Skip-gram with hierarchical softmax
+is left out, as `threads.new_worker` explains. Changes results."""
 MOST_PRIVATE_FLOATS = 1 << 18
 """A worker's copies of one matrix take at most 1 MB, so that they stay in its core's cache. Changes results."""
 USES_BEFORE_MERGING = 64
