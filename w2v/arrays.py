@@ -1,6 +1,6 @@
 """The array types that the layers share, and matrices laid out for the kernel."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -37,3 +37,8 @@ def resized(array: Array, rows: int, fill: float = 0) -> Array:
 def all_finite(matrix: Array) -> bool:
     """Whether `matrix` holds no NaN and no infinity, found without a temporary array as large as it."""
     return matrix.size == 0 or bool(np.isfinite(matrix.min()) and np.isfinite(matrix.max()))
+
+
+def lengths_of(items: Sequence[Sized]) -> Counts:
+    """Return the `len` of each of `items`."""
+    return np.fromiter(map(len, items), np.int64, len(items))

@@ -15,7 +15,7 @@ import numpy as np
 
 from w2v import _core
 from w2v._core import Record
-from w2v.arrays import Array
+from w2v.arrays import Array, lengths_of
 
 
 class RefusedGlobal(pickle.UnpicklingError, ValueError):
@@ -94,10 +94,6 @@ def items_of(sequence: Any) -> list[Any]:
     return _array_parts(sequence)[2] if type(sequence) is Record else list(sequence)
 
 
-def _lengths(items: list[Any]) -> Array:
-    return np.fromiter(map(len, items), np.int64, len(items))
-
-
 def joined(sequences: list[Any]) -> tuple[Array, Array]:
     """Return many short `sequences` of numbers as one array, and the length of each. No array is made for each."""
     if set(map(type, sequences)) == {Record}:
@@ -105,6 +101,6 @@ def joined(sequences: list[Any]) -> tuple[Array, Array]:
         if len(types := {part[0] for part in parts}) == 1:  # a pickle names each type once, and then refers to it
             dtype, data = _dtype(types.pop()), [part[2] for part in parts]
             data = data if set(map(type, data)) == {bytes} else list(map(_bytes, data))
-            return np.frombuffer(b"".join(data), dtype), _lengths(data) // dtype.itemsize
+            return np.frombuffer(b"".join(data), dtype), lengths_of(data) // dtype.itemsize
     arrays = [np.asarray(plain(sequence), np.int64) for sequence in sequences]
-    return np.concatenate(arrays), _lengths(arrays)
+    return np.concatenate(arrays), lengths_of(arrays)

@@ -13,7 +13,7 @@ from typing import IO, Any
 import numpy as np
 
 from w2v import _core
-from w2v.arrays import Array, aligned_zeros
+from w2v.arrays import Array, aligned_zeros, lengths_of
 from w2v.formats.files import File, is_plain, is_replaceable, local_path, name_of, reading, rewriting
 from w2v.formats.system import open_shared
 from w2v.formats.temporary import unlinked_file
@@ -286,7 +286,7 @@ def pack_keys(name: str, keys: Sequence[Any]) -> dict[str, Array]:
         keys = [key if isinstance(key, str) else str(int(key)) for key in keys]
         text = "".join(keys)
     encoded = np.frombuffer(text.encode("utf-8", TEXT_ERRORS), np.uint8)
-    offsets = np.append(0, np.fromiter(map(len, keys), np.int64, len(keys)).cumsum())
+    offsets = np.append(0, lengths_of(keys).cumsum())
     if len(encoded) > len(text):  # those count characters, and a character starts at each byte that is not 10xxxxxx
         offsets = np.append(np.flatnonzero(encoded >> 6 != 2), len(encoded))[offsets]
     return {f"{name}.text": encoded, f"{name}.offsets": offsets, f"{name}.is_int": is_int}
